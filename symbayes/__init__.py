@@ -1,0 +1,1 @@
+"""Derive, prove, check and typeset the mathematics of Bayesian decision theory."""

@@ -1,0 +1,14 @@
+"""The error that a user can mend."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """A bad file, name, fact or option. The message is one line: the place, then the cause."""
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    """A sentence to append to a message, naming the nearest known word; empty if none is near."""
+    nearest = get_close_matches(word.lower(), list(known), n=1, cutoff=0.5)
+    return f" Did you mean '{nearest[0]}'?" if nearest else ""
