@@ -1,0 +1,1 @@
+"""Reading: file, blocks, macros, tokens, syntax tree, and last its meaning."""
