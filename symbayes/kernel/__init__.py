@@ -1,0 +1,1 @@
+"""The judge of every step: `kernel.judge.check(claim, facts)`."""

@@ -1,0 +1,1 @@
+"""Terms, facts and claims: the language that every other layer speaks."""

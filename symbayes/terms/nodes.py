@@ -1,0 +1,365 @@
+"""The node types. A term is exactly what was written: nothing is evaluated or reordered.
+
+The operators build nodes too, so `-HALF * (x - mu).T * Sigma.inv * (x - mu)` is a term.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any, Literal, TypeVar, dataclass_transform
+
+Dim = int | str  # A size, or the name of the symbol that stands for it.
+Shape = tuple[Dim, Dim]
+SCALAR: Shape = (1, 1)
+
+Comparison = Literal["=", "!=", "<", "<=", ">", ">="]
+Function = Literal[
+    "ln", "exp", "sqrt", "abs", "norm", "det", "tr", "min", "max", "sign",
+    "factorial", "binomial", "erf", "Phi", "arctan", "sin", "cos",
+]  # fmt: skip
+
+_Node = TypeVar("_Node")
+
+
+@dataclass_transform(frozen_default=True, field_specifiers=(field,))
+def node(cls: type[_Node]) -> type[_Node]:
+    """A frozen dataclass that remembers its hash, since terms are the keys of every table."""
+    frozen: Any = dataclass(frozen=True)(cls)
+    structural = frozen.__hash__
+
+    def remembered(self: Any) -> int:
+        known = self.__dict__.get("_hash")
+        if known is None:
+            known = self.__dict__["_hash"] = hash((cls.__name__, structural(self)))
+        return known
+
+    # String hashes differ between processes, so a pickle must not carry one.
+    frozen.__getstate__ = lambda self: {k: v for k, v in vars(self).items() if k[0] != "_"}
+    frozen.__hash__ = remembered
+    return frozen
+
+
+class Term:
+    """A scalar, a vector, a matrix or a condition."""
+
+    def __add__(self, other: Operand) -> Term:
+        return add(self, term(other))
+
+    def __radd__(self, other: Operand) -> Term:
+        return add(term(other), self)
+
+    def __sub__(self, other: Operand) -> Term:
+        return add(self, Neg(term(other)))
+
+    def __rsub__(self, other: Operand) -> Term:
+        return add(term(other), Neg(self))
+
+    def __neg__(self) -> Term:
+        return Neg(self)
+
+    def __mul__(self, other: Operand) -> Term:
+        if isinstance(self, Neg):
+            return Neg(self.arg * other)
+        return mul(self, term(other))
+
+    def __rmul__(self, other: Operand) -> Term:
+        return term(other) * self
+
+    def __truediv__(self, other: Operand) -> Term:
+        if isinstance(self, Neg):
+            return Neg(self.arg / other)
+        return Div(self, term(other))
+
+    def __rtruediv__(self, other: Operand) -> Term:
+        return term(other) / self
+
+    def __pow__(self, other: Operand) -> Term:
+        return Pow(self, term(other))
+
+    @property
+    def T(self) -> Term:
+        return Transpose(self)
+
+    @property
+    def inv(self) -> Term:
+        return Pow(self, Neg(ONE))
+
+
+Operand = Term | int | Fraction
+
+
+@node
+class Num(Term):
+    """An exact number. With `places` it was written as a decimal, or as a percentage."""
+
+    value: Fraction
+    places: int | None = None  # Digits after the point, as written: 1 for both 0.5 and 15.9%.
+    percent: bool = False
+
+
+@node
+class Const(Term):
+    name: Literal["pi", "e", "infinity"]
+
+
+@node
+class Label(Term):
+    """A named outcome or class, such as spam. Different names are different things."""
+
+    name: str
+
+
+@node
+class Index(Term):
+    """A whole number from `low` to `high`; with no range, one of the classes."""
+
+    name: str
+    low: Term | None = None
+    high: Term | None = None
+
+
+@node
+class Sym(Term):
+    r"""An unknown quantity or function, named in LaTeX: \mu_i is Sym(r"\mu", (i,), shape=("d", 1)).
+
+    It depends on its indices and arguments and on nothing else.
+    """
+
+    name: str
+    indices: tuple[Term, ...] = ()
+    args: tuple[Term, ...] = ()
+    shape: Shape = SCALAR
+
+
+@node
+class Add(Term):
+    terms: tuple[Term, ...]
+
+
+@node
+class Neg(Term):
+    arg: Term
+
+
+@node
+class Mul(Term):
+    """A product, taken from left to right. A 1x1 result is a scalar."""
+
+    factors: tuple[Term, ...]
+
+
+@node
+class Div(Term):
+    top: Term
+    bottom: Term
+
+
+@node
+class Pow(Term):
+    """A power. For a matrix, -1 is the inverse and 1/2 the symmetric root."""
+
+    base: Term
+    exponent: Term
+
+
+@node
+class Transpose(Term):
+    arg: Term
+
+
+@node
+class Call(Term):
+    """A known function. `Phi` is the standard normal distribution function."""
+
+    function: Function
+    args: tuple[Term, ...]
+
+
+@node
+class Identity(Term):
+    size: Dim
+
+
+@node
+class Matrix(Term):
+    rows: tuple[tuple[Term, ...], ...]
+
+
+@node
+class Diagonal(Term):
+    """The diagonal matrix whose entry number `var` is `body`."""
+
+    var: Index
+    body: Term
+
+
+@node
+class Entry(Term):
+    """A component of a vector (one index) or of a matrix (two), counted from 1."""
+
+    base: Term
+    indices: tuple[Term, ...]
+
+
+@node
+class Sum(Term):
+    """A sum over the range of an Index, less `skip`; over a Sym, over all its values."""
+
+    var: Index | Sym
+    body: Term
+    skip: Term | None = None
+
+
+@node
+class Product(Term):
+    var: Index
+    body: Term
+
+
+@node
+class Integral(Term):
+    """Over the whole space, between two limits, or over the region where `region` is decided."""
+
+    var: Sym
+    body: Term
+    low: Term | None = None
+    high: Term | None = None
+    region: Term | None = None
+
+
+@node
+class Extremum(Term):
+    kind: Literal["min", "max", "argmin", "argmax"]
+    var: Index
+    body: Term
+
+
+@node
+class Expect(Term):
+    """The expectation over every symbol that the facts call random."""
+
+    body: Term
+
+
+@node
+class Covariance(Term):
+    """E[(a - E a)(b - E b)^T]; the variance when both arguments are the same."""
+
+    left: Term
+    right: Term
+
+
+@node
+class Normal(Term):
+    """The normal density at `point`. For a scalar point, `cov` is the variance."""
+
+    point: Term
+    mean: Term
+    cov: Term
+
+
+@node
+class Event(Term):
+    """A random variable, or its component `index`, takes a value. See `symbols.CLASS`."""
+
+    variable: str
+    value: Term
+    index: Term | None = None
+
+
+@node
+class Prob(Term):
+    """A probability or a density."""
+
+    events: tuple[Event, ...]
+    given: tuple[Event, ...] = ()
+
+
+@node
+class Rel(Term):
+    left: Term
+    op: Comparison
+    right: Term
+
+
+@node
+class Logic(Term):
+    op: Literal["and", "or"]
+    parts: tuple[Term, ...]
+
+
+@node
+class Indicator(Term):
+    """1 where the condition holds, else 0. Of `i = j`, the Kronecker delta."""
+
+    condition: Term
+
+
+@node
+class Cases(Term):
+    """The first value whose condition holds; with no `otherwise`, undefined elsewhere."""
+
+    branches: tuple[tuple[Term, Term], ...]  # (value, condition)
+    otherwise: Term | None = None
+
+
+Binder = Sum | Product | Integral | Extremum | Diagonal
+
+ZERO, ONE, TWO = (Num(Fraction(n)) for n in range(3))
+HALF = Div(ONE, TWO)
+PI, E, INFINITY = Const("pi"), Const("e"), Const("infinity")
+
+
+def term(value: Operand) -> Term:
+    """A number as people write it: -3/4 is the negative of a fraction."""
+    if isinstance(value, Term):
+        return value
+    if value < 0:
+        return Neg(term(-value))
+    top = Num(Fraction(value.numerator))
+    return top if value.denominator == 1 else Div(top, Num(Fraction(value.denominator)))
+
+
+def add(*terms: Term) -> Term:
+    """A flat sum; of nothing, zero."""
+    flat = tuple(part for t in terms for part in summands(t))
+    return Add(flat) if len(flat) > 1 else flat[0] if flat else ZERO
+
+
+def mul(*terms: Term) -> Term:
+    """A product, flat as far as that keeps the order of multiplication; of nothing, one."""
+    from symbayes.terms.shapes import flattens
+
+    flat: list[Term] = []
+    for t in terms:
+        flat.extend(t.factors if isinstance(t, Mul) and (not flat or flattens(t)) else (t,))
+    return Mul(tuple(flat)) if len(flat) > 1 else flat[0] if flat else ONE
+
+
+def summands(t: Term) -> tuple[Term, ...]:
+    return t.terms if isinstance(t, Add) else (t,)
+
+
+def call(function: Function, *args: Operand) -> Term:
+    return Call(function, tuple(term(arg) for arg in args))
+
+
+def ln(arg: Operand) -> Term:
+    return call("ln", arg)
+
+
+def exp(arg: Operand) -> Term:
+    return call("exp", arg)
+
+
+def sqrt(arg: Operand) -> Term:
+    return call("sqrt", arg)
+
+
+def det(arg: Term) -> Term:
+    return call("det", arg)
+
+
+def delta(a: Term, b: Term) -> Term:
+    return Indicator(Rel(a, "=", b))

@@ -1,0 +1,95 @@
+"""Visiting, rebuilding and substituting in terms."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from fractions import Fraction
+from typing import Any
+
+from symbayes.terms.nodes import Binder, Div, Index, Neg, Num, Sym, Term
+
+
+def _fields(t: Term) -> list[Any]:
+    return [getattr(t, name) for name in t.__match_args__]  # type: ignore[attr-defined]
+
+
+def _terms_in(values: Any) -> Iterator[Term]:
+    for value in values:
+        if isinstance(value, Term):
+            yield value
+        elif isinstance(value, tuple):
+            yield from _terms_in(value)
+
+
+def children(t: Term) -> tuple[Term, ...]:
+    known = t.__dict__.get("_children")
+    if known is None:
+        known = t.__dict__["_children"] = tuple(_terms_in(_fields(t)))
+    return known
+
+
+def subterms(t: Term) -> Iterator[Term]:
+    """The term and all that is inside it, outermost and leftmost first."""
+    stack = [t]
+    while stack:
+        current = stack.pop()
+        yield current
+        stack.extend(reversed(children(current)))
+
+
+def map_children(t: Term, change: Callable[[Term], Term]) -> Term:
+    """The same node over changed children."""
+
+    def changed(value: Any) -> Any:
+        if isinstance(value, Term):
+            return change(value)
+        return tuple(map(changed, value)) if isinstance(value, tuple) else value
+
+    return type(t)(*map(changed, _fields(t))) if children(t) else t
+
+
+def variables(t: Term) -> frozenset[Term]:
+    """The free indices and symbols."""
+    known = t.__dict__.get("_variables")
+    if known is None:
+        if isinstance(t, Binder):
+            outside = [*children(t.var), *_terms_in(_fields(replace(t, var=None, body=None)))]  # type: ignore[arg-type]
+            known = (variables(t.body) - {t.var}).union(*map(variables, outside))
+        else:
+            own = frozenset({t} if isinstance(t, Sym | Index) else ())
+            known = own.union(*map(variables, children(t)))
+        t.__dict__["_variables"] = known
+    return known
+
+
+def substitute(t: Term, values: Mapping[Term, Term]) -> Term:
+    """Replace whole subterms, all at once, renaming a bound variable that would capture."""
+    if t in values:
+        return values[t]
+    if not isinstance(t, Binder):
+        return map_children(t, lambda child: substitute(child, values))
+    inner = {old: new for old, new in values.items() if t.var not in variables(old)}
+    var = map_children(t.var, lambda child: substitute(child, values))
+    assert isinstance(var, Sym | Index)
+    free = variables(t.body)
+    taken = free.union(*(variables(new) for old, new in inner.items() if variables(old) <= free))
+    if any(var in variables(new) for old, new in inner.items() if variables(old) <= free):
+        while var in taken:
+            var = replace(var, name=var.name + "'")
+    if var != t.var:
+        inner[t.var] = var
+    limits = map_children(replace(t, var=None, body=None), lambda c: substitute(c, values))  # type: ignore[arg-type]
+    return replace(limits, var=var, body=substitute(t.body, inner))  # type: ignore[type-var]
+
+
+def rational(t: Term) -> Fraction | None:
+    """The value of a signed number or fraction of numbers."""
+    match t:
+        case Num(value):
+            return value
+        case Neg(arg):
+            inner = rational(arg)
+            return None if inner is None else -inner
+        case Div(top, bottom):
+            p, q = rational(top), rational(bottom)
+            return p / q if p is not None and q else None
+    return None
