@@ -1,0 +1,1 @@
+"""The functions and result types that `symbayes` makes public."""

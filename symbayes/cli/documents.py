@@ -1,0 +1,1 @@
+"""The commands that write the catalogue's documents."""

@@ -1,0 +1,1 @@
+"""Documents, slides, figures and reports: the only layer that knows an output format."""
