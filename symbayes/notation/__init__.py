@@ -1,0 +1,1 @@
+"""Terms as LaTeX or as Unicode, in the notation of a textbook."""

@@ -1,0 +1,357 @@
+"""The one printer. It writes a term as it stands, with the fewest brackets that leave no doubt."""
+
+import re
+from collections.abc import Sequence
+from fractions import Fraction
+
+from symbayes.notation import tex
+from symbayes.notation.names import Name, Names
+from symbayes.notation.tables import Notation
+from symbayes.terms import nodes as n
+from symbayes.terms import symbols as s
+from symbayes.terms.nodes import Term
+from symbayes.terms.shapes import ShapeError, flattens, shape
+from symbayes.terms.walk import rational, substitute, variables
+
+LARGEST_MATRIX = 6  # With more rows or columns than this, only the corners are shown.
+
+COMPARISONS = {"=": "=", "!=": r"\neq", "<": "<", "<=": r"\leq", ">": ">", ">=": r"\geq"}
+_CONSTANTS = {"pi": r"\pi", "e": "e", "infinity": r"\infty"}
+_EXTREMA = {"min": r"\min", "max": r"\max", "argmin": r"\arg\min", "argmax": r"\arg\max"}
+_OPERATORS = {
+    "exp": r"\exp",
+    "tr": r"\operatorname{tr}",
+    "min": r"\min",
+    "max": r"\max",
+    "sign": r"\operatorname{sign}",
+    "erf": r"\operatorname{erf}",
+    "Phi": r"\Phi",
+    "arctan": r"\arctan",
+    "sin": r"\sin",
+    "cos": r"\cos",
+}
+_Reaching = n.Sum | n.Product | n.Extremum  # Each takes in the whole product to its right.
+
+
+class Printer:
+    def __init__(self, notation: Notation) -> None:
+        self.notation = notation
+        self.names = Names(notation, self.small)
+
+    def show(self, t: Term) -> str:
+        match t:
+            case n.Num(value) if value < 0:
+                return "-" + self.show(_negated(t))
+            case n.Num():
+                return _number(t)
+            case n.Const(name):
+                return _CONSTANTS[name]
+            case n.Label(name):
+                return tex.text(name)
+            case n.Index(name):
+                return self.names.name(name, "bare").written()
+            case n.Sym():
+                return self.names.symbol(t)
+            case n.Event():
+                return self.names.event(t)
+            case n.Prob():
+                return self.names.probability(t)
+            case n.Add():
+                return " ".join(self.pieces(t))
+            case n.Neg(arg):
+                return "-" + self.operand(arg)
+            case n.Mul(factors):
+                return self.product(factors)
+            case n.Div(top, bottom):
+                return rf"\frac{{{self.show(top)}}}{{{self.show(bottom)}}}"
+            case n.Pow(base, exponent):
+                return f"{self.base(base)}^{tex.braced(self.small(exponent))}"
+            case n.Transpose(arg):
+                return f"{self.base(arg)}^{tex.braced(self.notation['transpose'])}"
+            case n.Call():
+                return self.call(t)
+            case n.Identity():
+                return self.names.weighted("I", s.MATRIX)
+            case n.Matrix(rows):
+                return self.matrix(rows)
+            case n.Diagonal():
+                return self.diagonal(t)
+            case n.Entry(n.Sym() as base, indices):
+                return self.names.symbol(base, indices)
+            case n.Entry(base, indices):
+                whole = tex.fenced(self.show(base), "[", "]")
+                return Name(whole, (), "").written(*map(self.small, indices))
+            case n.Sum(var, body, skip):
+                return rf"\sum{self.range(var, skip)} {self.operand(body)}"
+            case n.Product(var, body):
+                return rf"\prod{self.range(var)} {self.operand(body)}"
+            case n.Extremum(kind, var, body):
+                return f"{_EXTREMA[kind]}_{self.domain(var)} {self.operand(body)}"
+            case n.Integral():
+                return self.integral(t)
+            case n.Expect(body):
+                return tex.applied(self.notation["expectation"], self.show(body), "[", "]")
+            case n.Covariance(left, right):
+                word = "Var" if left == right and _is_scalar(left) else "Cov"
+                inside = self.listed((left,) if left == right else (left, right))
+                return tex.applied(rf"\operatorname{{{word}}}", inside, "[", "]")
+            case n.Normal(point, mean, cov):
+                inside = rf"{self.show(point)} \mid {self.listed((mean, cov))}"
+                return tex.applied(r"\mathcal{N}", inside)
+            case n.Rel(left, op, right):
+                return f"{self.side(left)} {COMPARISONS[op]} {self.side(right)}"
+            case n.Logic(op, parts):
+                shown = (self.bracketed(part, isinstance(part, n.Logic)) for part in parts)
+                return rf" \text{{ {op} }} ".join(shown)
+            case n.Indicator(n.Rel(a, "=", k)) if self.notation["delta"] and _are_indices(a, k):
+                return self.names.fill("delta", a=a, k=k)
+            case n.Indicator(condition):
+                return tex.applied(self.notation["indicator"], self.show(condition))
+            case n.Cases():
+                return self.cases(t)
+        raise TypeError(f"{type(t).__name__} is not a term")
+
+    def small(self, t: Term) -> str:
+        """For a script or an argument, where a simple fraction takes a slash: d/2."""
+        match t:
+            case n.Neg(n.Div() as fraction):
+                return "-" + self.small(fraction)
+            case n.Div(top, bottom) if _is_letter(top) and _is_letter(bottom):
+                return f"{self.show(top)}/{self.show(bottom)}"
+        return self.show(t)
+
+    def listed(self, terms: Sequence[Term]) -> str:
+        return ", ".join(map(self.show, terms))
+
+    def bracketed(self, t: Term, needed: bool = True) -> str:
+        return tex.grouped(self.show(t)) if needed else self.show(t)
+
+    def side(self, t: Term) -> str:
+        return self.bracketed(t, isinstance(t, n.Rel | n.Logic))
+
+    def operand(self, t: Term) -> str:
+        """After a sign, or under a sum or an integral."""
+        return self.bracketed(t, _is_loose(t))
+
+    def pieces(self, t: Term) -> tuple[str, ...]:
+        """One string for each summand, with its sign."""
+        if not isinstance(t, n.Add):
+            return (self.show(t),)
+        pieces = []
+        for place, summand in enumerate(t.terms):
+            negative = _is_negative(summand)
+            body = _negated(summand) if negative else summand
+            # In "sum_j a_j + b_j" the sum would seem to take in b_j.
+            captures = any(
+                var in variables(later) for var in _open(body) for later in t.terms[place + 1 :]
+            )
+            sign = ("- " if negative else "+ ") if place else "-" * negative
+            pieces.append(sign + self.bracketed(body, captures or _is_loose(body)))
+        return tuple(pieces)
+
+    def product(self, factors: tuple[Term, ...]) -> str:
+        if factors[0] == n.ONE and len(factors) > 1 and not _leads_with_number(factors[1]):
+            factors = factors[1:]
+        written = ""
+        for place, factor in enumerate(factors):
+            shown = self.bracketed(factor, _needs_brackets(factors, place))
+            written += _gap(factors[place - 1], factor, shown) + shown if place else shown
+        return written
+
+    def base(self, t: Term) -> str:
+        """What carries an exponent or a transpose mark."""
+        shown = self.show(t)
+        match t:
+            case n.Num(value, places, percent):
+                whole = value >= 0 and not percent and (value.denominator == 1 or bool(places))
+            case n.Call(function):
+                whole = function in ("abs", "det", "norm")
+            case n.Sym() | n.Entry() | n.Prob() | n.Index() | n.Indicator():
+                # Office takes a closing bracket alone for the base, unless it is one of a pair.
+                whole = not re.search(r"[)\]]$|'|\^", shown) or shown.startswith(r"\left[")
+            case _:
+                whole = isinstance(t, n.Const | n.Label | n.Identity | n.Matrix)
+        return shown if whole else tex.grouped(shown)
+
+    def call(self, t: n.Call) -> str:
+        inside = self.listed(t.args)
+        match t.function, t.args:
+            case "ln", (arg,):
+                return f"{self.notation['log']} {self.bracketed(arg, not _is_tight(arg))}"
+            case "sqrt", _:
+                return rf"\sqrt{{{inside}}}"
+            case "det", (n.Matrix(),):
+                return rf"\det {inside}"
+            case "det", (arg,) if _is_scalar(arg):
+                return tex.applied(r"\det", inside)
+            case "abs" | "det", _:
+                return tex.fenced(inside, r"\lvert", r"\rvert")
+            case "norm", _:
+                return rf"\lVert {inside} \rVert"
+            case "factorial", (arg,):
+                return self.bracketed(arg, not _is_letter(arg)) + "!"
+            case "binomial", (top, bottom):
+                return rf"\binom{{{self.show(top)}}}{{{self.show(bottom)}}}"
+            case "exp", _ if "(" in inside:
+                return r"\exp" + tex.grouped(inside)
+        return tex.applied(_OPERATORS[t.function], inside)
+
+    def range(self, var: n.Index | n.Sym, skip: Term | None = None) -> str:
+        """The limits of a sum or a product."""
+        name = self.show(var)
+        left_out = "" if skip is None else rf"{name} \neq {self.small(skip)}"
+        if isinstance(var, n.Sym) or (left_out and var.high is None):
+            return "_" + tex.braced(left_out or name)
+        start = f"{name}={self.small(var.low or n.ONE)}" + (left_out and rf",\, {left_out}")
+        return f"_{{{start}}}^{{{self.small(var.high or s.c)}}}"
+
+    def domain(self, var: n.Index) -> str:
+        """What a minimum or a maximum runs over."""
+        if var.high is None:
+            return tex.braced(self.show(var))
+        bounds = (var.low or n.ONE, var, var.high)
+        return tex.braced(r" \leq ".join(map(self.small, bounds)))
+
+    def integral(self, t: n.Integral) -> str:
+        limits = ""
+        if t.region is not None:
+            limits = f"_{{{self.notation['region']}_{tex.braced(self.small(t.region))}}}"
+        for mark, limit in (("_", t.low), ("^", t.high)):
+            limits += "" if limit is None else f"{mark}{{{self.small(limit)}}}"
+        body = self.bracketed(t.body, _is_loose(t.body) and not _is_negative(t.body))
+        # An upright d, since the italic one is the dimension.
+        return rf"\int{limits} {body} \, \mathrm{{d}}{self.show(t.var)}"
+
+    def diagonal(self, t: n.Diagonal) -> str:
+        low, high = t.var.low or n.ONE, t.var.high or s.d
+        first, last = (self.show(substitute(t.body, {t.var: end})) for end in (low, high))
+        return tex.applied(r"\operatorname{diag}", rf"{first}, \dots, {last}")
+
+    def matrix(self, rows: tuple[tuple[Term, ...], ...]) -> str:
+        def cell(row: int | None, column: int | None) -> str:
+            if row is None:
+                return r"\ddots" if column is None else r"\vdots"
+            return r"\cdots" if column is None else self.show(rows[row][column])
+
+        columns = _kept(len(rows[0]))
+        lines = (" & ".join(cell(row, column) for column in columns) for row in _kept(len(rows)))
+        return r"\begin{pmatrix} " + r" \\ ".join(lines) + r" \end{pmatrix}"
+
+    def cases(self, t: n.Cases) -> str:
+        lines = [rf"{self.show(value)} & \text{{if }} {self.show(on)}" for value, on in t.branches]
+        if t.otherwise is not None:
+            lines.append(rf"{self.show(t.otherwise)} & \text{{otherwise}}")
+        return r"\begin{cases} " + r" \\ ".join(lines) + r" \end{cases}"
+
+
+def _kept(count: int) -> Sequence[int | None]:
+    """The rows or columns that are shown; None stands for the dots."""
+    return range(count) if count <= LARGEST_MATRIX else (0, 1, None, count - 1)
+
+
+def _number(t: n.Num) -> str:
+    value = t.value * 100 if t.percent else t.value
+    if t.places:
+        whole, part = divmod(int(value * 10**t.places + Fraction(1, 2)), 10**t.places)
+        digits = f"{whole}.{part:0{t.places}d}"
+    elif value.denominator == 1:
+        digits = str(value)
+    else:
+        digits = rf"\frac{{{value.numerator}}}{{{value.denominator}}}"
+    return digits + r"\%" * t.percent
+
+
+def _is_negative(t: Term) -> bool:
+    return isinstance(t, n.Neg) or (isinstance(t, n.Num) and t.value < 0)
+
+
+def _negated(t: Term) -> Term:
+    """A negative term without its sign."""
+    if isinstance(t, n.Num):
+        return n.Num(-t.value, t.places, t.percent)
+    assert isinstance(t, n.Neg)
+    return t.arg
+
+
+def _is_loose(t: Term) -> bool:
+    """Whether it binds less tightly than a product."""
+    return _is_negative(t) or isinstance(t, n.Add | n.Rel | n.Logic)
+
+
+def _is_letter(t: Term) -> bool:
+    """Whether it is one letter, with any indices, or one whole number."""
+    if isinstance(t, n.Num):
+        return t.value >= 0 and t.value.denominator == 1
+    return isinstance(t, n.Index | n.Const | n.Entry) or (isinstance(t, n.Sym) and not t.args)
+
+
+def _is_tight(t: Term) -> bool:
+    """Whether it can follow a logarithm with no brackets: ln 2π, but ln(2x)."""
+    match t:
+        case n.Mul((n.Num() as number, n.PI)):
+            return _is_letter(number) and number != n.ONE
+        case n.Pow(base):
+            return _is_letter(base)
+        case n.Call(function):
+            return function in ("abs", "det", "norm", "sqrt")
+    return not _is_negative(t) and isinstance(
+        t, n.Num | n.Const | n.Index | n.Sym | n.Entry | n.Prob | n.Div | n.Normal
+    )
+
+
+def _is_scalar(t: Term) -> bool:
+    try:
+        return shape(t) == n.SCALAR
+    except ShapeError:  # The reader shows ill-shaped terms in its messages.
+        return False
+
+
+def _are_indices(*terms: Term) -> bool:
+    """Whether they can be the subscripts of a Kronecker delta."""
+    plain = all(isinstance(t, n.Index | n.Num) and _is_letter(t) for t in terms)
+    return plain and any(isinstance(t, n.Index) for t in terms)
+
+
+def _open(t: Term) -> tuple[Term, ...]:
+    """The variables of the sums and the like that are still open at its right end."""
+    if isinstance(t, _Reaching):
+        return (t.var, *_open(t.body))
+    return _open(t.factors[-1]) if isinstance(t, n.Mul) else ()
+
+
+def _reaches(t: Term) -> bool:
+    """Whether a factor written after it would seem to belong to it."""
+    if isinstance(t, n.Mul):
+        return _reaches(t.factors[-1])
+    return isinstance(t, _Reaching | n.Integral | n.Cases) or (
+        isinstance(t, n.Call) and t.function == "ln"
+    )
+
+
+def _needs_brackets(factors: tuple[Term, ...], place: int) -> bool:
+    factor, after = factors[place], factors[place + 1 :]
+    if isinstance(factor, n.Mul):
+        # An inner product needs none among plain scalars; other brackets were meant.
+        others = factors[:place] + after
+        if flattens(factor) or not all(_is_scalar(t) and not isinstance(t, n.Mul) for t in others):
+            return True
+    return _is_loose(factor) or (bool(after) and _reaches(factor))
+
+
+def _leads_with_number(t: Term) -> bool:
+    match t:
+        case n.Mul((first, *_)) | n.Pow(n.Num() as first) | n.Call("factorial", (first,)):
+            return _leads_with_number(first)
+    return rational(t) is not None
+
+
+def _gap(before: Term, factor: Term, shown: str) -> str:
+    """What stands between two factors: a dot only where numbers would run together."""
+    if shown[:1].isdigit() or before == n.ZERO:
+        return r" \cdot "
+    if shown.startswith(r"\frac") and (isinstance(before, n.Num) or _leads_with_number(factor)):
+        return r" \cdot "
+    if rational(before) is not None and rational(factor) is not None:
+        return r" \cdot "
+    ends_call = isinstance(before, n.Prob | n.Normal) or (isinstance(before, n.Sym) and before.args)
+    return r" \, " if ends_call and not isinstance(factor, _Reaching | n.Integral) else " "
