@@ -1,0 +1,161 @@
+"""A rule is data: two patterns, what it needs, and the reason that is printed beside it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from symbayes.derive import patterns
+from symbayes.derive.chain import Facts, Proposal, judge
+from symbayes.derive.patterns import Bindings, instantiate, negated, wildcards
+from symbayes.derive.tidy import tidy
+from symbayes.kernel.verdicts import Proved
+from symbayes.terms import nodes as n
+from symbayes.terms.facts import Claim, Define, Fact, Has, Holds, Relation, Text, Trait
+from symbayes.terms.nodes import Term
+from symbayes.terms.shapes import common_shape
+from symbayes.terms.walk import children, map_children
+
+_COMPARISONS = {
+    "=": Relation.EQUAL,
+    "!=": Relation.UNEQUAL,
+    "<": Relation.LESS,
+    "<=": Relation.AT_MOST,
+    ">": Relation.GREATER,
+    ">=": Relation.AT_LEAST,
+}
+
+
+@dataclass(frozen=True)
+class Rule:
+    """Wherever `before` fits and the `needs` are established, propose `after`.
+
+    Between conditions the relation is equivalence. A rule that needs some wildcards to be random
+    takes the others to be constants.
+    """
+
+    name: str
+    before: Term
+    after: Term
+    reason: Text
+    needs: Facts = ()
+    relation: Relation = Relation.EQUAL
+
+    def __post_init__(self) -> None:
+        bound = {wild.name for wild in wildcards(self.before)}
+        slots = [part for part in self.reason if isinstance(part, Term)]
+        for t in (self.after, *slots, *(t for need in self.needs for t in _subjects(need))):
+            if unbound := {wild.name for wild in wildcards(t)} - bound:
+                raise ValueError(f"rule '{self.name}': nothing binds {', '.join(sorted(unbound))}")
+        if not self.reason or self.before == self.after:
+            raise ValueError(f"rule '{self.name}' must change something and say why")
+        common_shape((self.before, self.after), "rewritten as")
+
+    def reversed(self, *reason: str | Term) -> "Rule":
+        return replace(self, before=self.after, after=self.before, reason=reason or self.reason)
+
+    def propose(self, term: Term, facts: Facts) -> Proposal | None:
+        """Rewrite each outermost place that fits, once."""
+        uses: list[Bindings] = []
+
+        def visit(t: Term) -> Term:
+            for found, rewritten in self._fits(t):
+                if self._allowed(found, facts):
+                    uses.append(found)
+                    return rewritten
+            return map_children(t, visit)
+
+        result = tidy(visit(term))
+        if not uses:
+            return None
+        reason = (tidy(instantiate(p, uses[0])) if isinstance(p, Term) else p for p in self.reason)
+        relation = Relation.EQUIVALENT if isinstance(term, n.Rel) else self.relation
+        return Proposal(result, tuple(reason), relation)
+
+    def _fits(self, t: Term) -> Iterator[tuple[Bindings, Term]]:
+        if isinstance(self.before, n.Add):
+            yield from self._fits_in_sum(self.before, n.summands(t))
+        elif isinstance(self.before, n.Mul):
+            run = patterns.factors(t)
+            for start in range(len(run)):
+                for found, rest in patterns.match_run(self.before.factors, run[start:], {}):
+                    yield found, n.Mul((*run[:start], instantiate(self.after, found), *rest))
+        else:
+            for found in patterns.match(self.before, t, {}):
+                yield found, instantiate(self.after, found)
+
+    def _fits_in_sum(
+        self, before: n.Add, parts: tuple[Term, ...]
+    ) -> Iterator[tuple[Bindings, Term]]:
+        """The result takes the place of the first summand used. All signs may be reversed."""
+        for flip, signed in ((False, parts), (True, tuple(map(negated, parts)))):
+            for found, used in patterns.match_some(before.terms, signed, {}):
+                new = instantiate(self.after, found)
+                others = [part for place, part in enumerate(parts) if place not in used]
+                others.insert(min(used), negated(new) if flip else new)
+                yield found, n.Add(tuple(others))
+
+    def _allowed(self, found: Bindings, facts: Facts) -> bool:
+        if random := _random_names(self.needs):
+            declared = _random_names(facts)
+            for wild, value in found.items():
+                if isinstance(wild, n.Sym) and _mentions(value, declared) != (wild.name in random):
+                    return False
+        return all(_established(need, found, facts) for need in self.needs)
+
+
+def _random_names(facts: Facts) -> set[str]:
+    return {f.symbol.name for f in facts if isinstance(f, Has) and f.trait == Trait.RANDOM}
+
+
+def _mentions(t: Term, random: set[str]) -> bool:
+    if isinstance(t, n.Expect | n.Covariance):
+        return False
+    return (
+        isinstance(t, n.Sym) and t.name in random or any(_mentions(c, random) for c in children(t))
+    )
+
+
+def _subjects(need: Fact) -> tuple[Term, ...]:
+    match need:
+        case Has(symbol):
+            return (symbol,)
+        case Holds(relation):
+            return (relation,)
+    return ()
+
+
+def _established(need: Fact, found: Bindings, facts: Facts) -> bool:
+    match need:
+        case Has(_, Trait.RANDOM):
+            return True  # Settled for all the wildcards together.
+        case Has(symbol, Trait.POSITIVE):
+            return _established(Holds(n.Rel(symbol, ">", n.ZERO)), found, facts)
+        case Has(symbol, Trait.SYMMETRIC):
+            return _established(Holds(n.Rel(symbol.T, "=", symbol)), found, facts)
+        case Has(symbol, trait):
+            names = {f.symbol.name for f in facts if isinstance(f, Has) and f.trait == trait}
+            return _mentions(found[symbol], names)
+        case Holds(n.Rel(left, op, right)):
+            claim = Claim(instantiate(left, found), _COMPARISONS[op], instantiate(right, found))
+            return isinstance(judge(claim, facts), Proved)
+    return need in facts
+
+
+def equation(name: str, left: Term, right: Term, params: tuple[Term, ...], reason: Text) -> Rule:
+    """The rule that rewrites by an equation, for every value of the parameters."""
+    return Rule(
+        name, patterns.generalised(left, params), patterns.generalised(right, params), reason
+    )
+
+
+def substituting(fact: Define, *reason: str | Term | Fact) -> Rule:
+    """Replace a name by its definition."""
+    said = reason or ("Definition of ", fact.head, ".")
+    general = tuple(
+        patterns.generalised(p, fact.params) if isinstance(p, Term) else p for p in said
+    )
+    return equation("substitute", fact.head, fact.body, fact.params, general)
+
+
+def naming(fact: Define) -> Rule:
+    """Replace an expression by the name that was given to it."""
+    return replace(substituting(fact).reversed(), name="name")
