@@ -1,5 +1,6 @@
 """What a notation can set: the keys of its file, by kind."""
 
+import re
 from typing import Literal
 
 Form = Literal["bare", "indexed", "called"]  # How a letter is used: a, a_i, or a(x) and a_i(x).
@@ -41,6 +42,8 @@ PATTERNS: dict[str, str] = {
     "risk": "ax",
     "delta": "ak",
 }
+
+SLOT = re.compile(r"#(class|action|[akx])")
 
 MARKS = (
     "probability", "density", "error", "expectation", "indicator", "region", "log", "transpose",

@@ -5,13 +5,12 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from symbayes.notation import tex
-from symbayes.notation.keys import Form
+from symbayes.notation.keys import SLOT, Form
 from symbayes.notation.tables import Notation
 from symbayes.terms import nodes as n
 from symbayes.terms import symbols as s
 from symbayes.terms.nodes import Term
 
-SLOT = re.compile(r"#(class|action|[akx])")
 _SLOTS = re.compile(rf"([_^]?)((?:{SLOT.pattern})+)")
 _ARGUMENT = r"\{(?:[^{}]|\{[^{}]*\})*\}|\\[A-Za-z]+(?:\{[^{}]*\})?|[^{}\\]"
 _SCRIPTS = re.compile(rf"(.+?)(?:_({_ARGUMENT}))?('+|\^(?:{_ARGUMENT}))?")
@@ -117,7 +116,7 @@ class Names:
         index = () if t.index is None else (self.show(t.index),)
         if t.variable == s.CLASS and not index:
             return self.class_(t.value)
-        name = Name.of(t.variable)
+        name = self.name(t.variable, "indexed" if index else "bare")
         if t.variable == s.CLASS:
             name = Name.of(self.notation["true_class"])
         if t.variable == s.FEATURE:

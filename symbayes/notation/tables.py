@@ -5,10 +5,12 @@ import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property
+from itertools import product
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
+from symbayes.notation.files import NotationFile
 from symbayes.notation.keys import LETTERS, PATTERNS, Form
 
 NAMES = ("dhs", "bishop", "esl", "cs189")
@@ -50,22 +52,29 @@ class Notation:
 
     @cached_property
     def _taken(self) -> set[tuple[str, Form]]:
-        taken = {(_LOOKS_LIKE.get(new, new), form) for (_, form), new in self._renamed.items()}
-        for key in PATTERNS.keys() & self._changes.keys():
-            if head := _HEAD.match(self[key]):
-                taken.add((head[1], "called" if "(" in self[key] else "indexed"))
-        return taken
+        return {use for key, value in self._changes.items() for use in _uses(key, value)}
 
 
-def overridden(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+def _uses(key: str, value: Any) -> set[tuple[str, Form]]:
+    """The letters that an entry of the table takes for itself."""
+    if key in LETTERS:
+        return {(_LOOKS_LIKE.get(value, value), form) for form in LETTERS[key] if value}
+    if key in ("probability", "density", "indicator"):
+        return {(value, "called")}
+    if key in PATTERNS and (head := _HEAD.match(value)):
+        return {(head[1], "called" if "(" in value else "indexed" if head[2] else "bare")}
+    return set()
+
+
+def _overridden(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
     """A table with some keys changed, and those that depend on them kept in step."""
     table = {**base, **changes}
     if "loss" in changes and "loss_entry" not in changes:
         table["loss_entry"] = ""
     # With n for the dimension, the sample count that was n becomes N.
-    claimed = {(changes[key], form) for key in LETTERS if changes.get(key) for form in LETTERS[key]}
-    for key in LETTERS.keys() - changes.keys():
-        if any((table[key], form) in claimed for form in LETTERS[key]):
+    claimed = {use for key, value in changes.items() for use in _uses(key, value)}
+    for key in LETTERS:
+        if key not in changes and key != "true_class" and _uses(key, table[key]) & claimed:
             other = table[key].swapcase()
             free = len(other) == 1 and other not in table.values()
             table[key] = other if free else rf"\tilde{{{table[key]}}}"
@@ -75,7 +84,7 @@ def overridden(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str,
 @cache
 def _built_in(name: str) -> Notation:
     table = tomllib.loads(Path(__file__).with_name(f"{name}.toml").read_text(encoding="utf-8"))
-    return Notation(name, table if name == "dhs" else overridden(DHS.table, table))
+    return Notation(name, table if name == "dhs" else _overridden(DHS.table, table))
 
 
 DHS = _built_in("dhs")
@@ -87,7 +96,11 @@ def load_notation(source: str | PathLike[str] | Notation | None = None) -> Notat
         return source or DHS
     if (name := fspath(source).strip().lower()) in NAMES:
         return _built_in(name)
-    from symbayes.notation.files import read_changes
-
-    base, changes = read_changes(Path(source), NAMES)
-    return Notation(fspath(source), overridden(_built_in(base).table, changes))
+    file = NotationFile(Path(source), NAMES)
+    table = _overridden(_built_in(file.base).table, file.changes)
+    for key, other in product(reversed(file.changes), table):
+        # Patterns may share a letter, as P(A) and P(A | B) do; so may a class and the true class.
+        apart = LETTERS.keys() & {key, other} and {key, other} != {"class", "true_class"}
+        if key != other and apart and _uses(key, table[key]) & _uses(other, table[other]):
+            raise file.error(key, f"'{key}' and '{other}' would look alike; change one of them.")
+    return Notation(fspath(source), table)

@@ -1,0 +1,6 @@
+"""Terms to SymPy and back. Importing this imports SymPy, so do it only when it is needed."""
+
+from symbayes.terms.bridge.inward import facts_of, from_sympy
+from symbayes.terms.bridge.outward import to_sympy
+
+__all__ = ["facts_of", "from_sympy", "to_sympy"]
