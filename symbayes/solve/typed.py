@@ -1,0 +1,165 @@
+"""A density typed in LaTeX: cut into smooth pieces, integrated, and checked to be a density."""
+
+from collections.abc import Mapping
+from functools import cmp_to_key
+from itertools import pairwise
+from typing import Any
+
+import sympy as sp
+
+from symbayes.solve import numerics
+from symbayes.solve.fields import Numbers, fail, listed
+from symbayes.solve.letters import Case, Expr
+from symbayes.solve.numerics import mp, real
+from symbayes.solve.problem import Density, Phi, Piece, X
+
+_KINKS = (sp.Abs, sp.sign, sp.Min, sp.Max, sp.Piecewise)
+_ELEMENTARY = (sp.exp, sp.log, sp.atan, sp.sin, sp.cos, sp.erf, Phi)
+_EVERYWHERE = [(mp.zero, mp.mpf(10) ** k) for k in (-3, 0, 2, 4)]
+
+
+def typed_density(given: Mapping[str, Any], place: str, numbers: Numbers) -> Density:
+    where = f"{place}.support"
+    ends = listed(given.get("support", ["-inf", "inf"]), where, 2, "end")
+    low, high = (numbers.formula(end, where) for end in ends)
+    if sp.oo in (low, -high):
+        fail(where, "the lower end must come first")
+    if sp.oo not in (-low, high):
+        numbers.require(high - low, where, "the lower end must come first")
+    where = f"{place}.density"
+    formula = numbers.formula(given["density"], where, feature=True)
+    letters = numbers.letters()
+    # The letters may take any of these values, unless an assumption is still to be added.
+    for example in letters.examples():
+        case = Case(letters, example)
+        cells = _smooth(formula, low, high, case, where)
+        centre, scale = _landmark([(*map(case.value, cell),) for cell in cells])
+        cause = _fault([(*map(case.value, cell),) for cell in cells], centre, scale)
+        if not cause:
+            break
+        suspects = [s for s in formula.free_symbols - {X} if letters.sign(s) is None]
+        if not suspects:
+            fail(
+                where,
+                cause
+                + (f", with {_values(formula, example)}" if formula.free_symbols - {X} else ""),
+            )
+        numbers.require(min(suspects, key=lambda s: (bool(example[s] > 0), s.name)), where, "")
+        return typed_density(given, place, numbers)
+    else:
+        fail("assume", "no values of the letters were found that satisfy all the conditions")
+    for condition in case.conditions:
+        numbers.require(condition, where, "")
+    pieces = tuple(Piece(a, b, f, _primitive(f, a, b, case)) for a, b, f in cells if f != 0)
+    return Density(pieces, numerics.to_float(centre), numerics.to_float(scale), formula)
+
+
+def _values(formula: Expr, example: Mapping[Any, Expr]) -> str:
+    return ", ".join(f"{s} = {float(v):.3g}" for s, v in example.items() if formula.has(s))
+
+
+def _smooth(formula: Expr, low: Expr, high: Expr, case: Case, place: str) -> list[Any]:
+    """Intervals, each with a formula free of absolute values and cases."""
+    kinks = [k for k in formula.atoms(*_KINKS) if k.has(X)]
+    if not kinks:
+        return [(low, high, formula)]
+    kink = min(kinks, key=lambda k: (sp.count_ops(k), sp.default_sort_key(k)))
+    if isinstance(kink, sp.Abs | sp.sign):
+        size = kink.args[0] if isinstance(kink, sp.Abs) else sp.S.One
+        branches = [(size, kink.args[0] >= 0), (-size, sp.true)]
+    else:
+        branches = [tuple(pair) for pair in kink.rewrite(sp.Piecewise).args]
+    cuts = []
+    for relation in sp.Tuple(*(test for _, test in branches)).atoms(sp.Rel):
+        switch = relation.lhs - relation.rhs
+        for a, b, part in _smooth(switch, low, high, case, place):
+            if not part.is_polynomial(X) or sp.degree(part, X) > 2:
+                fail(place, "its cases and absolute values must switch on a linear or quadratic")
+            roots = [r for r in sp.roots(part, X) if case.value(r).is_real] if part.has(X) else []
+            cuts += [r for r in roots if case.compare(r, a) >= 0 >= case.compare(r, b)]
+    cells = []
+    for a, b in pairwise(sorted({low, high, *cuts}, key=cmp_to_key(case.compare))):
+        point = {X: case.value(numerics.inside(a, b))}
+        chosen = (value for value, test in branches if case.value(test).xreplace(point))
+        cells += _smooth(formula.xreplace({kink: next(chosen, sp.S.Zero)}), a, b, case, place)
+    return cells
+
+
+def _landmark(cells: list[Any]) -> tuple[Any, Any]:
+    """Roughly the median and the spread."""
+    marks = _EVERYWHERE
+    for _ in range(2):
+        masses = []
+        for low, high, formula in cells:
+            f, points = numerics.function(formula), numerics.grid(real(low), real(high), marks)
+            masses += [(a, b, abs(f((a + b) / 2)) * (b - a)) for a, b in pairwise(points)]
+        masses = [(a, b, mass) for a, b, mass in masses if mp.isfinite(mass)]
+        total, passed, quartiles = mp.fsum(mass for *_, mass in masses), mp.zero, []
+        for a, b, mass in masses:
+            quartiles += [(a, b) for k in (1, 2, 3) if passed < total * k / 4 <= passed + mass]
+            passed += mass
+        if len(quartiles) < 3:
+            return mp.zero, mp.one
+        marks = [(mp.fsum(quartiles[1]) / 2, (quartiles[2][1] - quartiles[0][0]) / 1.35)]
+    return marks[0]
+
+
+def _fault(cells: list[Any], centre: Any, scale: Any) -> str:
+    total, marks = mp.zero, [(centre, scale)]
+    for low, high, formula in cells:
+        f = numerics.function(formula)
+        for x in sorted(numerics.grid(real(low), real(high), marks), key=lambda x: abs(x - centre)):
+            if f(x) < -1e-30 or (mp.isnan(f(x)) and abs(x - centre) < 4 * scale):
+                return f"it is {'negative' if f(x) < 0 else 'undefined'} at x = {mp.nstr(x, 4)}"
+        total += numerics.integral(formula, real(low), real(high), marks)[0]
+    if abs(total - 1) > 1e-7:
+        amount = mp.nstr(total, 8) if total < 1e9 else "infinity"
+        return f"it integrates to {amount} over its support, not 1"
+    return ""
+
+
+def _primitive(formula: Expr, low: Expr, high: Expr, case: Case) -> Expr | None:
+    """An antiderivative that is continuous here. SymPy is asked only where it answers quickly."""
+    from sympy.integrals.manualintegrate import manualintegrate
+
+    if formula.is_rational_function(X) and sp.degree(sp.denom(sp.cancel(formula)), X) > 2:
+        factors = sp.factor_list(sp.denom(sp.cancel(formula)), X)[1]
+        if any(sp.degree(factor, X) > 2 for factor, _ in factors):
+            return None
+    if sp.count_ops(formula) > 40:
+        return None
+    if formula.is_polynomial(X):
+        found = sp.integrate(formula, X)
+    else:
+        found = manualintegrate(formula, X)
+    if found.has(sp.Piecewise):  # Letters take no special values.
+        found = found.replace(sp.Piecewise, lambda *pairs: _generic(pairs, case))
+    found = found.replace(sp.erf, lambda z: 2 * Phi(sp.sqrt(2) * z) - 1)
+    if found.has(sp.Integral, sp.I) or not all(
+        isinstance(f, _ELEMENTARY) for f in found.atoms(sp.Function) if f.has(X)
+    ):
+        return None
+    # A wrong branch, or a jump, would show as a disagreement with quadrature.
+    a, b, f = (case.value(e) for e in (low, high, formula))
+    change = case.value(limit(found, high, "-") - limit(found, low, "+")).evalf(20)
+    area = numerics.integral(f, real(a), real(b), [_landmark([(a, b, f)])])[0]
+    return (
+        found if change.is_Number and change.is_finite and abs(real(change) - area) < 1e-7 else None
+    )
+
+
+def _generic(pairs: Any, case: Case) -> Expr:
+    return next((value for value, test in pairs if case.value(test) == sp.true), sp.nan)
+
+
+def limit(formula: Expr, point: Expr, side: str) -> Expr:
+    """The value at a point, approached from above ("+") or below ("-")."""
+    value = formula.xreplace({X: point})
+    if not value.has(sp.nan, sp.zoo, sp.oo, -sp.oo, sp.AccumBounds):
+        return value
+    if point.is_infinite:  # The letters' signs are known, so a sum such as x - mu is infinite too.
+        formula = formula.replace(Phi, lambda z: (1 + sp.erf(z / sp.sqrt(2))) / 2)
+    try:
+        return sp.limit(formula, X, point, side)
+    except (NotImplementedError, TypeError, ValueError):
+        return sp.nan
