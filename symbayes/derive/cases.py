@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from symbayes.derive.chain import Facts
 from symbayes.terms.facts import Define, EqualPriors, Has, Trait
-from symbayes.terms.nodes import Diagonal, Identity, Normal, Term, ln
+from symbayes.terms.nodes import Diagonal, Identity, Normal, Sym, Term, ln
 from symbayes.terms.symbols import covariance, deviation, i, k, likelihood, mean, prior, score, x
 
 LOG_JOINT = Define(score(i, x), ln(likelihood(x, i)) + ln(prior(i)), (i, x))
@@ -17,27 +17,25 @@ class Case:
     facts: Facts
 
 
-def _covariance(words: str, matrix: Term, trait: Has) -> Case:
-    return Case(words, (Define(covariance(i), matrix, (i,)), trait))
+def spherical(sigma: Term) -> Facts:
+    assert isinstance(sigma, Sym)
+    return Define(covariance(i), sigma**2 * Identity("d"), (i,)), Has(sigma, Trait.POSITIVE)
 
 
-def _spherical(words: str, *indices: Term) -> Case:
-    sigma = deviation(*indices)
-    return _covariance(words, sigma**2 * Identity("d"), Has(sigma, Trait.POSITIVE))
-
-
-def _diagonal(words: str, *indices: Term) -> Case:
-    sigma = deviation(*indices, k)
-    return _covariance(words, Diagonal(k, sigma**2), Has(sigma, Trait.POSITIVE))
+def diagonal(matrix: Sym, *, of: Sym | None = None) -> Facts:
+    """The matrix holds one variance for each feature, and for each class if `of` does."""
+    sigma = deviation(*(of or matrix).indices, k)
+    return Define(matrix, Diagonal(k, sigma**2), matrix.indices), Has(sigma, Trait.POSITIVE)
 
 
 COVARIANCES = {
-    "spherical": _spherical("shared spherical covariance"),
-    "spherical-per-class": _spherical("spherical covariance per class", i),
-    "diagonal": _diagonal("shared diagonal covariance"),
-    "diagonal-per-class": _diagonal("diagonal covariance per class", i),
-    "shared": _covariance(
-        "shared covariance", covariance(), Has(covariance(), Trait.POSITIVE_DEFINITE)
+    "spherical": Case("shared spherical covariance", spherical(deviation())),
+    "spherical-per-class": Case("spherical covariance per class", spherical(deviation(i))),
+    "diagonal": Case("shared diagonal covariance", diagonal(covariance(i), of=covariance())),
+    "diagonal-per-class": Case("diagonal covariance per class", diagonal(covariance(i))),
+    "shared": Case(
+        "shared covariance",
+        (Define(covariance(i), covariance(), (i,)), Has(covariance(), Trait.POSITIVE_DEFINITE)),
     ),
     "general": Case("any covariances", (Has(covariance(i), Trait.POSITIVE_DEFINITE),)),
 }

@@ -1,13 +1,15 @@
 """The chapter: every derivation by name, any Gaussian discriminant, and the summary table."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
 from functools import cache
 from typing import TypeVar
 
 from symbayes.derive import gaussian
+from symbayes.derive.assumed import extended
 from symbayes.derive.cases import COVARIANCES, PRIORS
-from symbayes.derive.chain import Facts
+from symbayes.derive.chain import Facts, StepError
+from symbayes.derive.chapter import boundaries, decisions, normal, risk
+from symbayes.derive.formulas import DEFAULT_ROWS, FORMULAS, Formula
 from symbayes.derive.model import Derivation, Row
 from symbayes.derive.script import Script
 from symbayes.errors import InputError, did_you_mean
@@ -16,69 +18,39 @@ from symbayes.terms.facts import Define, Text
 _Value = TypeVar("_Value")
 
 
-@dataclass(frozen=True)
-class Formula:
-    """A row of the table: a case, and the form in which to derive it."""
+def _case(key: str) -> Callable[[Script], Derivation]:
+    formula = FORMULAS[key]
+    facts = COVARIANCES[formula.cov].facts + PRIORS[formula.priors].facts
+    form = gaussian.FORMS[formula.form]
+    return lambda page: gaussian.discriminant(page, facts, form, gloss=formula.gloss)
 
-    cov: str
-    priors: str
-    form: str
-    label: str
-    alias: str | None = None
-
-    def __call__(self, page: Script) -> Derivation:
-        facts = COVARIANCES[self.cov].facts + PRIORS[self.priors].facts
-        return gaussian.discriminant(page, facts, gaussian.FORMS[self.form], figure=page.name)
-
-
-FORMULAS = {
-    "0": Formula("general", "general", "exact", "General formula"),
-    "1": Formula("spherical", "general", "distance", "Spherical"),
-    "1.1": Formula(
-        "spherical", "equal", "distance", "Spherical, equal priors", "Minimum-distance classifier"
-    ),
-    "1.2": Formula("spherical", "general", "polynomial", "Spherical, any priors", "Linear machine"),
-    "2": Formula("shared", "general", "distance", "Shared covariance"),
-    "2.1": Formula(
-        "shared",
-        "equal",
-        "distance",
-        "Shared covariance, equal priors",
-        "Minimum Mahalanobis distance classifier",
-    ),
-    "2.2": Formula(
-        "shared",
-        "general",
-        "polynomial",
-        "Shared covariance, any priors",
-        "Linear discriminant analysis (LDA)",
-    ),
-    "3": Formula(
-        "general",
-        "general",
-        "polynomial",
-        "Covariance per class",
-        "Quadratic discriminant analysis (QDA)",
-    ),
-    "spherical-per-class": Formula(
-        "spherical-per-class", "general", "distance", "Spherical, per class"
-    ),
-    "diagonal": Formula("diagonal", "general", "polynomial", "Diagonal, shared", "Diagonal LDA"),
-    "diagonal-per-class": Formula(
-        "diagonal-per-class", "general", "distance", "Diagonal, per class", "Gaussian naive Bayes"
-    ),
-}
-DEFAULT_ROWS = ("0", "1", "1.1", "1.2", "2", "2.1", "2.2", "3")
 
 _CHAPTER: dict[str, tuple[str, Callable[[Script], Derivation]]] = {
-    "gaussian-general": ("The Gaussian discriminant", FORMULAS["0"]),
-    "case-1": ("Case 1: spherical classes of equal size", FORMULAS["1"]),
-    "case-1.1": ("Case 1.1: the minimum-distance classifier", FORMULAS["1.1"]),
-    "case-1.2": ("Case 1.2: the linear machine", FORMULAS["1.2"]),
-    "case-2": ("Case 2: a shared covariance", FORMULAS["2"]),
-    "case-2.1": ("Case 2.1: the minimum Mahalanobis distance classifier", FORMULAS["2.1"]),
-    "case-2.2": ("Case 2.2: linear discriminant analysis", FORMULAS["2.2"]),
-    "case-3": ("Case 3: a covariance for each class", FORMULAS["3"]),
+    "bayes-theorem": ("Bayes' theorem", decisions.bayes_theorem),
+    "minimum-error": ("The minimum-error rule", decisions.minimum_error),
+    "overall-risk": ("Conditional and overall risk", risk.overall_risk),
+    "bayes-risk": ("The Bayes rule and the Bayes risk", risk.bayes_risk),
+    "empirical-risk": ("Empirical risk", risk.empirical_risk),
+    "likelihood-ratio": ("The likelihood-ratio test", risk.likelihood_ratio),
+    "zero-one": ("Zero-one loss", risk.zero_one),
+    "reject": ("The reject option", risk.reject),
+    "discriminants": ("Discriminant functions", decisions.discriminants),
+    "dichotomizer": ("The dichotomizer", decisions.dichotomizer),
+    "gaussian-moments": ("Moments of the normal density", normal.gaussian_moments),
+    "covariance": ("The covariance matrix", normal.covariance_matrix),
+    "mahalanobis": ("The Mahalanobis distance", normal.mahalanobis),
+    "gaussian-general": ("The Gaussian discriminant", _case("0")),
+    "case-1": ("Case 1: spherical classes of equal size", _case("1")),
+    "case-1.1": ("Case 1.1: the minimum-distance classifier", _case("1.1")),
+    "case-1.2": ("Case 1.2: the linear machine", _case("1.2")),
+    "case-2": ("Case 2: a shared covariance", _case("2")),
+    "case-2.1": ("Case 2.1: the minimum Mahalanobis distance classifier", _case("2.1")),
+    "case-2.2": ("Case 2.2: linear discriminant analysis", _case("2.2")),
+    "case-3": ("Case 3: a covariance for each class", _case("3")),
+    "boundary-spherical": ("The boundary between spherical classes", boundaries.spherical),
+    "boundary-shared": ("The boundary with a shared covariance", boundaries.shared),
+    "boundary-general": ("The boundary with unequal covariances", boundaries.general),
+    "sigmoid": ("The posterior as a logistic function", boundaries.sigmoid),
 }
 
 
@@ -109,8 +81,14 @@ def discriminant(
     target = _look_up("form", form, gaussian.FORMS)
     name = f"discriminant-{cov}-{priors}-{form}"
     page = Script(name, f"The Gaussian discriminant: {kind.words}, {weights.words}")
-    facts = kind.facts + weights.facts + tuple(assume)
-    return gaussian.discriminant(page, facts, target, figure="" if assume else name)
+    facts = kind.facts + weights.facts
+    if not assume:
+        return gaussian.discriminant(page, facts, target)
+    page = Script(name, "The Gaussian discriminant under further assumptions")
+    try:
+        return gaussian.discriminant(page, extended(facts, tuple(assume)), target, drawn=False)
+    except StepError as error:
+        raise InputError(f"Cannot derive the discriminant under these facts: {error}.") from error
 
 
 def table_rows(ids: Iterable[str] | None = None) -> tuple[Row, ...]:

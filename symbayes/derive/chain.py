@@ -21,6 +21,10 @@ _ACROSS_CLASSES = (Relation.SAME_DECISION, Relation.PROPORTIONAL, Relation.UP_TO
 judge: Callable[[Claim, Facts], Verdict] = lru_cache(maxsize=4096)(check)
 
 
+def proves(claim: Claim, facts: Facts) -> bool:
+    return isinstance(judge(claim, facts), Proved)
+
+
 class StepError(Exception):
     """A step that could not be made, or that the kernel did not prove. It stops the build."""
 

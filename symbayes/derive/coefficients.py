@@ -1,7 +1,9 @@
 """Reading the weights off a polynomial in the feature vector."""
 
 from symbayes.derive.moves import degree
-from symbayes.derive.tidy import Monomial, gather
+from symbayes.derive.patterns import match
+from symbayes.derive.rules.letters import M, scale, u, v
+from symbayes.derive.tidy import Monomial, gather, tidy
 from symbayes.terms import nodes as n
 from symbayes.terms.facts import Define
 from symbayes.terms.nodes import Sym, Term
@@ -46,3 +48,11 @@ def weights(polynomial: Term, *label: Term) -> tuple[Term, tuple[Define, ...]]:
             written.append(use)
             definitions.append(Define(name, value, label))
     return n.add(*written), tuple(definitions)
+
+
+def hyperplane(form: Term) -> tuple[Term, Term, Define, Define]:
+    """A multiple of w'(x - x_0): the multiplier, that product, and the definitions of w and x_0."""
+    found = next(match(scale * u.T * M * (x - v), form, {}))
+    normal = Define(Sym("w", shape=VECTOR), tidy(found[M] * found[u]))
+    origin = Define(Sym("x_0", shape=VECTOR), found[v])
+    return found[scale], normal.head.T * (x - origin.head), normal, origin

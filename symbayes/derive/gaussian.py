@@ -1,7 +1,7 @@
 """The Gaussian discriminant under any facts. A form is a strategy; the facts decide what fires."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 
 from symbayes.derive import moves
 from symbayes.derive.cases import LOG_JOINT, NORMAL_CLASSES
@@ -10,47 +10,61 @@ from symbayes.derive.coefficients import weights
 from symbayes.derive.figures import decision_regions
 from symbayes.derive.model import Derivation
 from symbayes.derive.moves import degree, gather_coefficients, repeatedly
-from symbayes.derive.rewrite import substituting
+from symbayes.derive.rewrite import Rule, substituting, using
 from symbayes.derive.rules import algebra, matrices, probability
 from symbayes.derive.script import Script, result
-from symbayes.terms.facts import Define, Relation, Text
-from symbayes.terms.nodes import ZERO
+from symbayes.derive.tidy import gather
+from symbayes.terms.facts import Define, Holds, Relation, Text
+from symbayes.terms.nodes import SCALAR, ZERO, Rel, Term
+from symbayes.terms.shapes import shape
 from symbayes.terms.symbols import i, prior, x
-from symbayes.terms.walk import subterms
+from symbayes.terms.walk import subterms, variables
+
+_OPENED = (LOG_JOINT.head, NORMAL_CLASSES.head)
+_NORMAL = substituting(NORMAL_CLASSES, "Each class is normal.")
+_SPLIT_LOG = (algebra.LOG_PRODUCT, algebra.LOG_POWER, algebra.OPEN_BRACKET)
+_WHY_SPLIT = ("A log turns products into sums and powers into factors.",)
+
+
+def take_logs_slowly(line: Working) -> Working:
+    """Write out the log of each normal density, one law at a time."""
+    line.apply(_NORMAL, minor=True).apply(probability.NORMAL_DENSITY)
+    return line.apply(algebra.LOG_EXPONENTIAL, minor=True).apply(*_SPLIT_LOG, why=_WHY_SPLIT)
 
 
 def take_logs(line: Working) -> Working:
-    """Write out the log of each normal density."""
-    line.apply(substituting(NORMAL_CLASSES, "Each class is normal."), minor=True)
-    line.apply(probability.NORMAL_DENSITY)
-    line.apply(algebra.LOG_EXPONENTIAL, minor=True)
-    return line.apply(
-        algebra.LOG_PRODUCT,
-        algebra.LOG_POWER,
-        algebra.OPEN_BRACKET,
-        why=("A log turns products into sums and powers into factors.",),
-    )
+    """The same, where it is only the way in."""
+    line.apply(_NORMAL, probability.NORMAL_DENSITY, why=_NORMAL.reason, minor=True)
+    return line.apply(algebra.LOG_EXPONENTIAL, *_SPLIT_LOG, why=("The log of the normal density.",))
+
+
+def _substitutions(facts: Facts) -> Iterator[Rule]:
+    for fact in facts:
+        match fact:
+            case Define(head, body) if head not in _OPENED:
+                usual = body if shape(body) == SCALAR else gather(body)  # I/2 is a multiple of I.
+                yield substituting(replace(fact, body=usual), "Substitute ", fact, ".")
+            case Holds(Rel(left, "=", right)) if variables(left) - variables(right):
+                yield using(fact, "Substitute ", fact, ".")
 
 
 def specialise(line: Working) -> Working:
     """Put in whatever the facts define, and work out the inverses and determinants."""
-    special = [
-        f for f in line.facts if isinstance(f, Define) and f not in (LOG_JOINT, NORMAL_CLASSES)
-    ]
-    line.attempt(repeatedly(*(substituting(fact, "Substitute ", fact, ".") for fact in special)))
+    line.attempt(repeatedly(*_substitutions(line.facts)))
     line.attempt(
         repeatedly(matrices.INVERT_MULTIPLE),
         matrices.INVERT_IDENTITY,
         repeatedly(matrices.LOG_DET_MULTIPLE),
         matrices.LOG_DET_IDENTITY,
         matrices.DIAGONAL_FORM,
-        matrices.ENTRY_OF_DIFFERENCE,
+        matrices.ENTRY_OF_SUM,
         matrices.DET_DIAGONAL,
         why=("Work out the inverse and the determinant.",),
         minor=True,
     )
     return line.attempt(
         gather_coefficients,
+        matrices.DROP_IDENTITY,
         matrices.SQUARED_LENGTH,
         algebra.LOG_LONG_PRODUCT,
         repeatedly(algebra.LOG_POWER, algebra.DISTRIBUTE, algebra.OPEN_BRACKET),
@@ -94,17 +108,16 @@ class Form:
     weighted: bool = False  # Also given in terms of its weights.
 
 
+_LEAN = "keeping only what affects the decision."
 FORMS = {
-    "exact": Form(("We write it out in full, dropping nothing.",), ()),
+    "exact": Form(("We write it out in full, dropping nothing.",), (take_logs_slowly, specialise)),
     "distance": Form(
-        (
-            "We reduce it to a distance from the class mean, keeping only what affects the decision.",
-        ),
-        (_drop, _rescale),
+        (f"We reduce it to a distance from the class mean, {_LEAN}",),
+        (take_logs, specialise, _drop, _rescale),
     ),
     "polynomial": Form(
-        ("We write it as a polynomial in ", x, ", keeping only what affects the decision."),
-        (_drop, expand, _drop),
+        ("We write it as a polynomial in ", x, f", {_LEAN}"),
+        (take_logs, specialise, _drop, expand, _drop),
         weighted=True,
     ),
 }
@@ -116,21 +129,23 @@ _SHAPES: dict[int, Text] = {
 }
 
 
-def reduced(facts: Facts) -> Working:
-    """The discriminant as a polynomial, worked off the page."""
-    line = Working(LOG_JOINT.body, (NORMAL_CLASSES, *facts))
-    for stage in (take_logs, specialise, *FORMS["polynomial"].stages):
+def work(line: Working, form: Form) -> Working:
+    for stage in form.stages:
         stage(line)
     return line
 
 
-def discriminant(page: Script, facts: Facts, form: Form, *, figure: str = "") -> Derivation:
-    """Derive it; with `figure`, also draw its regions under that name."""
+def reduced(facts: Facts) -> Working:
+    """The discriminant as a polynomial, worked off the page."""
+    return work(Working(LOG_JOINT.body, (NORMAL_CLASSES, *facts, LOG_JOINT)), FORMS["polynomial"])
+
+
+def discriminant(
+    page: Script, facts: Facts, form: Form, *, gloss: str = "", drawn: bool = True
+) -> Derivation:
     page.purpose("The best rule picks the class with the largest discriminant. ", *form.aim)
     page.assume(NORMAL_CLASSES, *facts)
-    line = page.define(LOG_JOINT, "The minimum-error discriminant.")
-    for stage in (take_logs, specialise, *form.stages):
-        stage(line)
+    line = work(page.define(LOG_JOINT, "The minimum-error discriminant."), form)
     results = [result(line)]
     if form.weighted and degree(line.term):
         written, definitions = weights(line.term, i)
@@ -138,14 +153,14 @@ def discriminant(page: Script, facts: Facts, form: Form, *, figure: str = "") ->
         named = page.resume(line)
         named.propose(written, Relation.EQUAL, ("Name the coefficients.",), rule="name")
         results.append(result(named, where=definitions))
-    if figure:
-        page.show(decision_regions(figure, line.term, facts))
-    return page.conclude(results, *_meaning(line, reduced(facts)))
+    if drawn:
+        page.show(decision_regions(page.name, line.term, facts, classes=3 if form.weighted else 2))
+    meaning = _meaning(reduced(facts).term)
+    return page.conclude(results, *([gloss + " "] if gloss else []), *meaning)
 
 
-def _meaning(line: Working, polynomial: Working) -> Text:
-    if line.term == ZERO:
+def _meaning(polynomial: Term) -> Text:
+    if polynomial == ZERO:
         return ("Every class has the same score, so no decision is better than another.",)
     lean = " A larger prior raises a class's score everywhere, and so widens its region."
-    has_prior = prior(i) in subterms(polynomial.term)
-    return (*_SHAPES[degree(polynomial.term)], *([lean] if has_prior else []))
+    return (*_SHAPES[degree(polynomial)], *([lean] if prior(i) in subterms(polynomial) else []))

@@ -32,7 +32,7 @@ class Step:
 
 @dataclass(frozen=True, kw_only=True)
 class Chain:
-    """`start`, then each step. A chain of conditions starts from its premise, with `premise` why."""
+    """`start`, then each step. A chain of conditions starts from a premise; `premise` says why."""
 
     start: Term
     steps: tuple[Step, ...]

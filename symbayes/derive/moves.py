@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from symbayes.derive.chain import Facts, Move, Proposal, StepError, merge
+from symbayes.derive.chain import Facts, Move, Proposal, StepError, merge, proves
 from symbayes.derive.tidy import Monomial, gather, tidy
 from symbayes.terms import nodes as n
-from symbayes.terms.facts import Classes, EqualPriors, Relation, Text
+from symbayes.terms.facts import Claim, Classes, EqualPriors, Holds, Relation
 from symbayes.terms.nodes import Term
-from symbayes.terms.symbols import i, prior, x
-from symbayes.terms.walk import children, map_children, rational, substitute, variables
+from symbayes.terms.symbols import i, x
+from symbayes.terms.walk import children, map_children, rational, substitute, subterms, variables
 
 MAX_ROUNDS = 20
 
@@ -51,27 +51,13 @@ def repeatedly(*moves: Move) -> Structural:
     return Structural(name, exhaust)
 
 
-def on_the_right(move: Move) -> Structural:
-    """The move, on the right side of a condition alone."""
-
-    def confined(term: Term, facts: Facts) -> Proposal | None:
-        assert isinstance(term, n.Rel)
-        proposal = move.propose(term.right, facts)
-        return proposal and replace(proposal, term=replace(term, right=proposal.term))
-
-    return Structural(move.name, confined)
-
-
-def listed(terms: list[Term]) -> Text:
-    """The terms in a sentence: a, b and c."""
-    words = [part for t in terms[:-1] for part in (t, ", ")]
-    return (*words[:-1], " and ", terms[-1]) if words else (terms[-1],)
-
-
 def is_class_free(t: Term, facts: Facts) -> bool:
-    if EqualPriors() in facts:
-        t = substitute(t, {prior(i): n.ONE})
-    return i not in variables(t)
+    if i not in variables(t):
+        return True
+    # Once definitions are put in, only these kinds of fact can make the class irrelevant.
+    if not any(isinstance(fact, EqualPriors | Classes | Holds) for fact in facts):
+        return False
+    return proves(Claim(t, Relation.UP_TO_CONSTANT, n.ZERO, i), facts)
 
 
 def degree(t: Term) -> int:
@@ -89,9 +75,21 @@ def gather_coefficients(term: Term, facts: Facts) -> Proposal:
     return Proposal(gather(term), ())
 
 
+@structural("take-out-constants")
+def take_out_constants(term: Term, facts: Facts) -> Proposal:
+    return Proposal(gather(term), ("Take out the constant factor.",))
+
+
 @structural("collect")
 def collect_by_degree(term: Term, facts: Facts) -> Proposal:
-    ordered = sorted(n.summands(term), key=degree, reverse=True)
+    """The highest degree first, and the logs last."""
+
+    def rank(part: Term) -> tuple[int, bool]:
+        return -degree(part), any(
+            isinstance(t, n.Call) and t.function == "ln" for t in subterms(part)
+        )
+
+    ordered = sorted(n.summands(term), key=rank)
     return Proposal(n.add(*ordered), ("Order the terms by their degree in ", x, "."))
 
 
@@ -120,6 +118,19 @@ def rescale(term: Term, facts: Facts) -> Proposal | None:
         return None
     reason = ("Multiply by ", factor, ", which is positive and the same for every class.")
     return Proposal(product.term(), reason, Relation.SAME_DECISION)
+
+
+@structural("drop-factor")
+def drop_denominator(term: Term, facts: Facts) -> Proposal | None:
+    if not isinstance(term, n.Div) or not is_class_free(term.bottom, facts):
+        return None
+    reason = (term.bottom, " is positive and the same for every class.")
+    return Proposal(term.top, reason, Relation.SAME_DECISION)
+
+
+@structural("take-log")
+def take_log(term: Term, facts: Facts) -> Proposal:
+    return Proposal(n.ln(term), ("The log is strictly increasing.",), Relation.SAME_DECISION)
 
 
 @structural("write-out")

@@ -1,13 +1,12 @@
 """A rule is data: two patterns, what it needs, and the reason that is printed beside it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from symbayes.derive import patterns
-from symbayes.derive.chain import Facts, Proposal, judge
+from symbayes.derive.chain import Facts, Proposal, proves
 from symbayes.derive.patterns import Bindings, instantiate, negated, wildcards
 from symbayes.derive.tidy import tidy
-from symbayes.kernel.verdicts import Proved
 from symbayes.terms import nodes as n
 from symbayes.terms.facts import Claim, Define, Fact, Has, Holds, Relation, Text, Trait
 from symbayes.terms.nodes import Term
@@ -56,12 +55,13 @@ class Rule:
         """Rewrite each outermost place that fits, once."""
         uses: list[Bindings] = []
 
+        def accept(found: Bindings) -> bool:
+            if allowed := self._allowed(found, facts):
+                uses.append(found)
+            return allowed
+
         def visit(t: Term) -> Term:
-            for found, rewritten in self._fits(t):
-                if self._allowed(found, facts):
-                    uses.append(found)
-                    return rewritten
-            return map_children(t, visit)
+            return self._rewritten(t, accept) or map_children(t, visit)
 
         result = tidy(visit(term))
         if not uses:
@@ -70,28 +70,36 @@ class Rule:
         relation = Relation.EQUIVALENT if isinstance(term, n.Rel) else self.relation
         return Proposal(result, tuple(reason), relation)
 
-    def _fits(self, t: Term) -> Iterator[tuple[Bindings, Term]]:
+    def _rewritten(self, t: Term, accept: Callable[[Bindings], bool]) -> Term | None:
         if isinstance(self.before, n.Add):
-            yield from self._fits_in_sum(self.before, n.summands(t))
-        elif isinstance(self.before, n.Mul):
+            return self._rewritten_in_sum(self.before, n.summands(t), accept)
+        if isinstance(self.before, n.Mul):
             run = patterns.factors(t)
             for start in range(len(run)):
                 for found, rest in patterns.match_run(self.before.factors, run[start:], {}):
-                    yield found, n.Mul((*run[:start], instantiate(self.after, found), *rest))
-        else:
-            for found in patterns.match(self.before, t, {}):
-                yield found, instantiate(self.after, found)
+                    if accept(found):
+                        return n.Mul((*run[:start], instantiate(self.after, found), *rest))
+            return None
+        fitting = filter(accept, patterns.match(self.before, t, {}))
+        return next((instantiate(self.after, found) for found in fitting), None)
 
-    def _fits_in_sum(
-        self, before: n.Add, parts: tuple[Term, ...]
-    ) -> Iterator[tuple[Bindings, Term]]:
-        """The result takes the place of the first summand used. All signs may be reversed."""
-        for flip, signed in ((False, parts), (True, tuple(map(negated, parts)))):
-            for found, used in patterns.match_some(before.terms, signed, {}):
+    def _rewritten_in_sum(
+        self, before: n.Add, parts: tuple[Term, ...], accept: Callable[[Bindings], bool]
+    ) -> Term | None:
+        """Each result takes the place of its first summand. All the signs may be reversed."""
+        fits = [
+            (used, flip, found)
+            for flip, signed in ((False, parts), (True, tuple(map(negated, parts))))
+            for found, used in patterns.match_some(before.terms, signed, {})
+        ]
+        changed: dict[int, Term] = {}
+        for used, flip, found in sorted(fits, key=lambda fit: fit[0]):
+            if changed.keys().isdisjoint(used) and accept(found):
                 new = instantiate(self.after, found)
-                others = [part for place, part in enumerate(parts) if place not in used]
-                others.insert(min(used), negated(new) if flip else new)
-                yield found, n.Add(tuple(others))
+                changed |= dict.fromkeys(used, n.ZERO) | {min(used): negated(new) if flip else new}
+        if not changed:
+            return None
+        return n.Add(tuple(changed.get(place, part) for place, part in enumerate(parts)))
 
     def _allowed(self, found: Bindings, facts: Facts) -> bool:
         if random := _random_names(self.needs):
@@ -136,7 +144,7 @@ def _established(need: Fact, found: Bindings, facts: Facts) -> bool:
             return _mentions(found[symbol], names)
         case Holds(n.Rel(left, op, right)):
             claim = Claim(instantiate(left, found), _COMPARISONS[op], instantiate(right, found))
-            return isinstance(judge(claim, facts), Proved)
+            return proves(claim, facts)
     return need in facts
 
 
@@ -156,6 +164,11 @@ def substituting(fact: Define, *reason: str | Term | Fact) -> Rule:
     return equation("substitute", fact.head, fact.body, fact.params, general)
 
 
-def naming(fact: Define) -> Rule:
+def naming(fact: Define, *reason: str | Term) -> Rule:
     """Replace an expression by the name that was given to it."""
-    return replace(substituting(fact).reversed(), name="name")
+    return replace(substituting(fact, *reason).reversed(), name="name")
+
+
+def using(fact: Holds, *reason: str | Term | Fact) -> Rule:
+    """Replace the left side of an assumed equation by its right."""
+    return Rule("assumption", fact.relation.left, fact.relation.right, reason, (fact,))

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from fractions import Fraction
 
-from symbayes.derive.patterns import factors, negated
+from symbayes.derive.patterns import negated
 from symbayes.terms import nodes as n
 from symbayes.terms.nodes import ONE, SCALAR, ZERO, Term
 from symbayes.terms.shapes import shape
@@ -38,6 +38,10 @@ def _tidy_top(t: Term) -> Term:
             return base
         case n.Transpose(n.Neg(arg)):
             return n.Neg(arg.T)
+        case n.Entry(n.Neg(base), indices):
+            return n.Neg(n.Entry(base, indices))
+        case n.Pow(n.Neg(base), n.TWO):
+            return base**2
         case n.Div(n.Neg(top), bottom):
             return n.Neg(top / bottom)
         case n.Sum(_, n.Neg(body)):
@@ -72,14 +76,16 @@ class Monomial:
                 self.include(base, power * whole)
             case n.Transpose(n.Mul((scale, vector))) if shape(scale) == SCALAR:
                 self.include(scale).rest.append(vector.T)
-            case n.Sum(var, body) if power == 1:
+            case n.Sum(var, body) | n.Integral(var, body) if power == 1:
                 inner = Monomial(body)
                 outer = inner.split(var)
                 self.include(outer.term()).powers[replace(t, body=inner.fraction())] = 1
-            case _ if shape(t) == SCALAR:
-                self.powers[t] = self.powers.get(t, 0) + power
             case _:
-                self.rest.append(t)
+                factor = gather(t) if isinstance(t, n.Add) else t
+                if shape(t) == SCALAR:
+                    self.powers[factor] = self.powers.get(factor, 0) + power
+                else:
+                    self.rest.append(factor)
         return self
 
     def split(self, var: Term) -> "Monomial":
@@ -125,8 +131,3 @@ def _power(base: Term, power: int) -> Term:
 def gather(t: Term) -> Term:
     """Each summand with its numbers and scalar letters multiplied out in front."""
     return n.add(*(Monomial(part).term() for part in n.summands(t)))
-
-
-def scalars_first(t: Term) -> Term:
-    """A multiple of a matrix, however it was written, as a scalar times the matrix."""
-    return Monomial(t).term() if shape(factors(t)[0]) != SCALAR and shape(t) != SCALAR else t

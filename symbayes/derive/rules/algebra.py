@@ -1,17 +1,44 @@
 """Brackets, fractions, logarithms and sums of real numbers."""
 
+from symbayes.derive.moves import repeatedly
 from symbayes.derive.rewrite import Rule
-from symbayes.derive.rules.letters import a, b, f_m, g_m, m, positive, r
-from symbayes.terms.nodes import Product, Sum, exp, ln
+from symbayes.derive.rules.letters import a, b, f_m, g_m, h, m, positive, r, scale
+from symbayes.terms.nodes import ZERO, Cases, Extremum, Product, Rel, Sum, Sym, exp, ln
 
 DISTRIBUTE = Rule("distribute", r * (a + b), r * a + r * b, ("Multiply out.",))
 OPEN_BRACKET = Rule("open-bracket", -(a + b), -a - b, ("Remove the brackets.",))
+OPEN_BRACKETS = repeatedly(OPEN_BRACKET)
+CANCEL = Rule("cancel", a - a, ZERO, ("Equal terms cancel.",))
 EXPAND_SQUARE = Rule(
-    "expand-square", (a - b) ** 2, a**2 - 2 * b * a + b**2, ("Expand the square.",)
+    "expand-square", (a + b) ** 2, a**2 + 2 * b * a + b**2, ("Expand the square.",)
+)
+SPLIT_FRACTION = Rule("split-fraction", (a + b) / r, a / r + b / r, ("Divide term by term.",))
+DIVIDE_THROUGH = Rule(
+    "divide-through",
+    a / (a + b),
+    1 / (1 + b / a),
+    ("Divide through by the numerator.",),
+    positive(a),
 )
 
-LOG_PRODUCT = Rule(
-    "log-product", ln(a * b), ln(a) + ln(b), ("The log of a product is a sum.",), positive(a, b)
+_LOG_OF_PRODUCT = ("The log of a product is a sum.",)
+LOG_PRODUCT = Rule("log-product", ln(a * b), ln(a) + ln(b), _LOG_OF_PRODUCT, positive(a, b))
+LOG_LONG_PRODUCT = Rule(
+    "log-long-product", ln(Product(m, f_m)), Sum(m, ln(f_m)), _LOG_OF_PRODUCT, positive(f_m)
+)
+LOG_QUOTIENT = Rule(
+    "log-quotient",
+    ln(a) - ln(b),
+    ln(a / b),
+    ("A difference of logs is the log of a ratio.",),
+    positive(a, b),
+)
+LOG_OF_RATIO = Rule(
+    "log-of-ratio",
+    ln(a / b),
+    ln(a) - ln(b),
+    ("The log of a ratio is a difference.",),
+    positive(a, b),
 )
 LOG_POWER = Rule(
     "log-power", ln(a**b), b * ln(a), ("A log turns a power into a factor.",), positive(a)
@@ -23,13 +50,34 @@ LOG_EXPONENTIAL = Rule(
     ("The log undoes the exponential.",),
     positive(a),
 )
-LOG_LONG_PRODUCT = Rule(
-    "log-long-product",
-    ln(Product(m, f_m)),
-    Sum(m, ln(f_m)),
-    ("The log of a product is a sum.",),
-    positive(f_m),
+RATIO_AS_EXPONENTIAL = Rule(
+    "ratio-as-exponential",
+    1 + b / a,
+    1 + exp(-ln(a / b)),
+    ("The exponential undoes the log.",),
+    positive(a, b),
 )
 
 SPLIT_SUM = Rule("split-sum", Sum(m, f_m + g_m), Sum(m, f_m) + Sum(m, g_m), ("Split the sum.",))
-SPLIT_FRACTION = Rule("split-fraction", (a + b) / r, a / r + b / r, ("Divide term by term.",))
+FACTOR_INTO_SUM = Rule(
+    "factor-into-sum", Sum(m, f_m) * a, Sum(m, f_m * a), ("Take ", a, " inside the sum.")
+)
+FACTOR_INTO_MINIMUM = Rule(
+    "factor-into-minimum",
+    Extremum("min", m, f_m) * a,
+    Extremum("min", m, f_m * a),
+    ("A positive factor passes through the minimum.",),
+    positive(a),
+)
+SKIP_ZERO_TERM = Rule(
+    "skip-zero-term",
+    Sum(m, Cases(((ZERO, Rel(h, "=", m)),), scale) * f_m),
+    scale * Sum(m, f_m, skip=h),
+    ("The true class contributes nothing.",),
+)
+COMPLETE_SUM = Rule(
+    "complete-sum",
+    Sum(m, f_m, skip=h),
+    Sum(m, f_m) - Sym("?f", (h,)),
+    ("Add and subtract the missing term.",),
+)

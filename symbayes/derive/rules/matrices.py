@@ -1,8 +1,40 @@
 """Inverses, determinants and quadratic forms."""
 
 from symbayes.derive.rewrite import Rule
-from symbayes.derive.rules.letters import A, M, a, f_k, feature, h, positive, symmetric, u, v
-from symbayes.terms.nodes import ZERO, Diagonal, Entry, Identity, Product, Sum, Term, call, det, ln
+from symbayes.derive.rules.letters import (
+    A,
+    B,
+    M,
+    a,
+    b,
+    f_k,
+    feature,
+    h,
+    have,
+    m,
+    positive,
+    scale,
+    symmetric,
+    u,
+    v,
+    weight,
+    z,
+)
+from symbayes.terms.facts import Trait
+from symbayes.terms.nodes import (
+    HALF,
+    ZERO,
+    Diagonal,
+    Entry,
+    Identity,
+    Product,
+    Sum,
+    Term,
+    call,
+    det,
+    ln,
+    sqrt,
+)
 from symbayes.terms.symbols import d
 
 IDENTITY = Identity("d")
@@ -40,15 +72,15 @@ DIAGONAL_FORM = Rule(
     Sum(feature, Entry(u, (feature,)) ** 2 / f_k),
     ("A diagonal matrix is inverted entry by entry.",),
 )
-ENTRY_OF_DIFFERENCE = Rule(
-    "entry-of-difference",
-    Entry(u - v, (h,)),
-    Entry(u, (h,)) - Entry(v, (h,)),
-    ("Subtract component by component.",),
+ENTRY_OF_SUM = Rule(
+    "entry-of-sum",
+    Entry(u + v, (h,)),
+    Entry(u, (h,)) + Entry(v, (h,)),
+    ("Vectors add component by component.",),
 )
 SQUARED_LENGTH = Rule(
     "squared-length",
-    u.T * IDENTITY * u,
+    u.T * u,
     squared_length(u),
     ("A vector's inner product with itself is its squared length.",),
 )
@@ -57,8 +89,8 @@ INNER_PRODUCT = Rule(
 )
 EXPAND_FORM = Rule(
     "expand-form",
-    (u - v).T * M * (u - v),
-    u.T * M * u - u.T * M * v - v.T * M * u + v.T * M * v,
+    (u + v).T * M * (u + v),
+    u.T * M * u + u.T * M * v + v.T * M * u + v.T * M * v,
     ("Expand the quadratic form.",),
 )
 MERGE_CROSS_TERMS = Rule(
@@ -67,4 +99,67 @@ MERGE_CROSS_TERMS = Rule(
     2 * v.T * M * u,
     ("The cross terms are equal, by symmetry.",),
     symmetric(M),
+)
+
+FACTOR_LINEAR = Rule(
+    "factor-linear",
+    scale * u.T * M * z - scale * v.T * M * z,
+    scale * (u - v).T * M * z,
+    ("Collect the terms linear in ", z, "."),
+)
+FACTOR_QUADRATIC = Rule(
+    "factor-quadratic",
+    z.T * A * z - z.T * B * z,
+    z.T * (A - B) * z,
+    ("Collect the terms quadratic in ", z, "."),
+)
+FACTOR_MATRICES = Rule("factor-matrices", a * A - a * B, a * (A - B), ("Take out ", a, "."))
+DIFFERENCE_OF_SQUARES = Rule(
+    "difference-of-squares",
+    scale * u.T * M * u - scale * v.T * M * v,
+    scale * (u - v).T * M * (u + v),
+    ("Factor the difference of two squares.",),
+    symmetric(M),
+)
+FACTOR_ROW = Rule(
+    "factor-row",
+    scale * u.T * M * z - weight * u.T * M * v,
+    scale * u.T * M * (z - weight / scale * v),
+    ("Take out the common factor.",),
+)
+SHIFT_ORIGIN = Rule(
+    "shift-origin",
+    scale * u.T * M * (z - v) + b,
+    scale * u.T * M * (z - (v - 1 / scale * (1 / (u.T * M * u)) * b * u)),
+    ("Absorb the constant as a shift along ", u, "."),
+)
+
+WHITEN = Rule(
+    "whiten",
+    u.T * A.inv * u,
+    (A**-HALF * u).T * (A**-HALF * u),
+    ("Split the inverse into two symmetric square roots.",),
+    have(Trait.POSITIVE_DEFINITE, A),
+)
+LENGTH = Rule(
+    "length", sqrt(u.T * u), call("norm", u), ("This is the Euclidean length of a vector.",)
+)
+DROP_IDENTITY = Rule("drop-identity", IDENTITY * u, u, (IDENTITY, " changes nothing."))
+TRANSPOSE_OUTER = Rule(
+    "transpose-outer", (u * v.T).T, v * u.T, ("Transposing reverses a product.",)
+)
+SQUARE_OF_INNER = Rule(
+    "square-of-inner",
+    u.T * v * v.T * u,
+    (u.T * v) ** 2,
+    ("An inner product is the same either way round.",),
+)
+ENTRY_OF_OUTER = Rule(
+    "entry-of-outer",
+    Entry(u * v.T, (h, m)),
+    Entry(u, (h,)) * Entry(v, (m,)),
+    ("Take one entry of the outer product.",),
+)
+SCALE_INSIDE = Rule(
+    "scale-inside", a * squared_length(u), u.T * a * u, ("Write the length as an inner product.",)
 )

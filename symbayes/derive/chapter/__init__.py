@@ -1,0 +1,1 @@
+"""The derivations of the handbook, each a short script of rule applications."""

@@ -1,0 +1,169 @@
+"""Where two Gaussian classes meet, and how the posterior changes on the way across."""
+
+from symbayes.derive import gaussian, moves
+from symbayes.derive.cases import COVARIANCES, NORMAL_CLASSES
+from symbayes.derive.chain import Facts, Working
+from symbayes.derive.coefficients import hyperplane, weights
+from symbayes.derive.model import Derivation, Result
+from symbayes.derive.moves import gather_coefficients, repeatedly
+from symbayes.derive.rewrite import naming, substituting
+from symbayes.derive.rules import algebra, conditions, matrices, probability
+from symbayes.derive.script import Script, lemma, result
+from symbayes.derive.tidy import tidy
+from symbayes.terms.facts import Define, EqualPriors, Holds, Relation
+from symbayes.terms.nodes import ONE, TWO, ZERO, Rel, Sym, Term, ln
+from symbayes.terms.symbols import i, is_class, j, likelihood, mean, posterior, prior, score, x
+from symbayes.terms.walk import substitute
+
+_BETWEEN = mean(i) - mean(j)
+_PURPOSE = (
+    "The boundary between ", is_class(i), " and ", is_class(j), " is where their discriminants are "
+    "equal. ",
+)  # fmt: skip
+
+
+def _difference(page: Script, discriminant: Term) -> Working:
+    definition = Define(score(i, x), discriminant, (i, x))
+    page.suppose("The discriminant for this case is", definition)
+    line = page.start(score(i, x) - score(j, x))
+    return line.apply(
+        substituting(definition), algebra.OPEN_BRACKETS, why=("Put in both discriminants.",)
+    )
+
+
+def _flat_boundary(page: Script, facts: Facts) -> tuple[Result, Define, Define]:
+    page.purpose(*_PURPOSE, "We find its direction, and a point that it passes through.")
+    page.assume(*facts, Holds(Rel(mean(i), "!=", mean(j))))
+    line = _difference(page, gaussian.reduced(facts).term)
+    line.apply(
+        matrices.FACTOR_LINEAR,
+        algebra.LOG_QUOTIENT,
+        moves.collect_by_degree,
+        why=("Collect like terms.",),
+    )
+    line.apply(matrices.DIFFERENCE_OF_SQUARES).attempt(matrices.FACTOR_ROW, gather_coefficients)
+    line.attempt(
+        matrices.SHIFT_ORIGIN,
+        gather_coefficients,
+        matrices.SQUARED_LENGTH,
+        why=("Absorb the log as a shift along ", _BETWEEN, "."),
+    )
+    scale, form, normal, origin = hyperplane(line.term)
+    page.suppose("Let", normal, origin)
+    page.resume(line).propose(
+        tidy(scale * form), Relation.EQUAL, ("Name the two vectors.",), rule="name"
+    )
+    boundary = Result(lead=("The boundary is",), term=Rel(form, "=", ZERO), where=(normal, origin))
+    return boundary, normal, origin
+
+
+def _midpoint(page: Script, origin: Define) -> None:
+    page.say("With equal priors, the boundary passes halfway between the means.")
+    page.suppose("Assume", EqualPriors())
+    page.start(origin.head).apply(
+        substituting(origin), probability.EQUAL_PRIORS, why=("The log of the priors' ratio is 0.",)
+    )
+
+
+def spherical(page: Script) -> Derivation:
+    boundary, normal, origin = _flat_boundary(page, COVARIANCES["spherical"].facts)
+    _midpoint(page, origin)
+    return page.conclude(
+        [boundary],
+        "The boundary is a hyperplane through ", origin.head, ". Its normal ", normal.head,
+        " joins the two means, so it is always orthogonal to the line between them. Unequal priors "
+        "slide it along that line, away from the more probable class.",
+    )  # fmt: skip
+
+
+def shared(page: Script) -> Derivation:
+    boundary, normal, origin = _flat_boundary(page, COVARIANCES["shared"].facts)
+    multiple = Sym(r"\gamma")
+    page.say(
+        "The boundary is orthogonal to the line between the means just when ", normal.head,
+        " is some multiple ", multiple, " of ", _BETWEEN, ".",
+    )  # fmt: skip
+    parallel = Rel(normal.body, "=", multiple * _BETWEEN)
+    page.start(parallel, "The condition for orthogonality.").apply(conditions.MULTIPLY_BY_MATRIX)
+    _midpoint(page, origin)
+    return page.conclude(
+        [boundary],
+        "The boundary is a hyperplane through ", origin.head, ", but the covariance tilts it. It "
+        "is orthogonal to the line between the means only if ", _BETWEEN, " is an eigenvector of "
+        "the covariance. Independent features are not enough: unequal variances tilt it too.",
+    )  # fmt: skip
+
+
+def general(page: Script) -> Derivation:
+    facts = COVARIANCES["general"].facts
+    page.purpose(*_PURPOSE, "We find its shape when each class has a covariance of its own.")
+    written, definitions = weights(gaussian.reduced(facts).term, i)
+    page.assume(*facts, *definitions)
+    line = _difference(page, written)
+    line.apply(matrices.FACTOR_QUADRATIC, matrices.FACTOR_LINEAR, why=("Collect like terms.",))
+    page.say("The quadratic part depends on the covariances alone.")
+    curvature = definitions[0]
+    bend = page.start(curvature.head - substitute(curvature.head, {i: j}))
+    bend.apply(substituting(curvature, "Put in both matrices.")).apply(matrices.FACTOR_MATRICES)
+    return page.conclude(
+        [Result(lead=("The boundary is",), term=Rel(line.term, "=", ZERO), where=definitions)],
+        "This is a hyperquadric: an ellipsoid, a paraboloid or a hyperboloid, or a degenerate one "
+        "such as a pair of hyperplanes. A region need not be connected. The quadratic part "
+        "vanishes just when the two covariances are equal.",
+    )
+
+
+def sigmoid(page: Script) -> Derivation:
+    page.purpose(
+        "With two normal classes that share a covariance, we find the posterior itself, and not "
+        "only which class is the more probable."
+    )
+    page.assume(probability.TWO_CLASSES, NORMAL_CLASSES, *COVARIANCES["shared"].facts)
+    first, second = (likelihood(x, label) * prior(label) for label in (ONE, TWO))
+    odds = Define(Sym("z"), ln(first / second))
+    page.suppose("The log odds are", odds)
+    curve = page.start(posterior(ONE, x)).apply(probability.BAYES, minor=True)
+    curve.apply(
+        probability.SUM_RULE,
+        probability.PRODUCT_RULE,
+        moves.write_out,
+        why=("Bayes' theorem, with the evidence written out.",),
+    )
+    curve.apply(algebra.DIVIDE_THROUGH).apply(
+        algebra.RATIO_AS_EXPONENTIAL, naming(odds), why=("Definition of ", odds.head, ".")
+    )
+
+    page.say("So far any densities would do. For these, the log odds are linear.")
+    density = gaussian.work(Working(ln(likelihood(x, i)), page.facts), gaussian.FORMS["exact"])
+    line = page.start(odds.head).apply(
+        substituting(odds), algebra.LOG_OF_RATIO, algebra.LOG_PRODUCT, algebra.OPEN_BRACKETS,
+        why=("The log turns products into sums.",),
+    )  # fmt: skip
+    line.apply(
+        lemma(density, (i,), "The log of a normal density."), algebra.OPEN_BRACKETS, algebra.CANCEL,
+        why=("Put in the normal densities; their constants cancel.",),
+    )  # fmt: skip
+    line.apply(
+        matrices.EXPAND_FORM, matrices.MERGE_CROSS_TERMS, why=("Expand both squares.",), minor=True
+    )
+    line.apply(
+        repeatedly(algebra.DISTRIBUTE, algebra.OPEN_BRACKET), gather_coefficients, algebra.CANCEL,
+        why=("Multiply out; the quadratic terms cancel.",),
+    )  # fmt: skip
+    line.apply(
+        matrices.FACTOR_LINEAR,
+        algebra.LOG_QUOTIENT,
+        moves.collect_by_degree,
+        why=("Collect like terms.",),
+    )
+    written, definitions = weights(line.term)
+    page.suppose("Let", *definitions)
+    linear = page.resume(line).propose(
+        written, Relation.EQUAL, ("Name the coefficients.",), rule="name"
+    )
+    whole = page.resume(curve).apply(lemma(linear, (), "Put in the log odds."))
+    return page.conclude(
+        [result(whole, where=definitions)],
+        "The posterior is the logistic function of a linear form, and is one half on the boundary. "
+        "Logistic regression fits this same form directly, without modelling the densities.",
+    )

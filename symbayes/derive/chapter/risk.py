@@ -1,0 +1,203 @@
+"""Losses and risks, and the rules that minimise them."""
+
+from symbayes.derive import moves
+from symbayes.derive.chain import Working
+from symbayes.derive.figures import shaded_risk
+from symbayes.derive.model import Derivation
+from symbayes.derive.moves import gather_coefficients
+from symbayes.derive.rewrite import Rule, naming, substituting
+from symbayes.derive.rules import algebra, calculus, conditions, probability
+from symbayes.derive.rules.calculus import SAMPLE_SIZE, variance
+from symbayes.derive.rules.probability import TWO_CLASSES
+from symbayes.derive.script import Script, lemma, result
+from symbayes.terms.facts import Define, Has, Holds, Trait
+from symbayes.terms.nodes import ONE, TWO, ZERO, Cases, Expect, Index, Integral, Rel, Sum, Sym, Term
+from symbayes.terms.symbols import (
+    conditional_risk,
+    evidence,
+    i,
+    is_class,
+    j,
+    loss,
+    posterior,
+    rule,
+    x,
+)
+
+
+def _flat_loss(cost: Term) -> Define:
+    return Define(loss(i, j), Cases(((ZERO, Rel(i, "=", j)),), cost), (i, j))
+
+
+RISK = Define(conditional_risk(i, x), Sum(j, loss(i, j) * posterior(j, x)), (i, x))
+ZERO_ONE_LOSS = _flat_loss(ONE)
+
+_EXPAND_RISK = substituting(RISK, "The conditional risk.")
+_RISK_OF_RULE = conditional_risk(rule(x), x) * evidence(x)
+_OVERALL = Define(Sym("R"), Integral(x, _RISK_OF_RULE))
+
+
+def _to_likelihoods(line: Working) -> Working:
+    line.apply(algebra.FACTOR_INTO_SUM, minor=True)
+    return line.apply(
+        probability.JOINT_FROM_POSTERIOR,
+        probability.PRODUCT_RULE,
+        why=("By the product rule, posterior times evidence is likelihood times prior.",),
+    )
+
+
+def risk_of_deciding(line: Working, costs: Define) -> Working:
+    """The conditional risk when a right answer is free and all errors cost the same."""
+    line.apply(_EXPAND_RISK).apply(substituting(costs, "Put in the loss."), minor=True)
+    line.apply(algebra.SKIP_ZERO_TERM, why=("A right answer costs nothing.",))
+    return line.apply(algebra.COMPLETE_SUM, minor=True).apply(probability.POSTERIORS_SUM)
+
+
+def overall_risk(page: Script) -> Derivation:
+    page.purpose(
+        "The conditional risk is the loss that we expect from one action at one point. The overall "
+        "risk averages it over all points, and we want that in terms of priors and likelihoods."
+    )
+    page.assume(RISK, Has(rule(x), Trait.CLASS))
+
+    def regroup(line: Working, exchange: Rule) -> Working:
+        _to_likelihoods(line.apply(_EXPAND_RISK)).apply(exchange, minor=True)
+        return line.apply(moves.take_out_constants, why=("Sum over the classes last.",))
+
+    page.say("The rule takes the action ", rule(x), " at ", x, ". For continuous features:")
+    integral = page.define(_OVERALL, "Average over ", x, ".")
+    regroup(integral, calculus.SUM_OUT_OF_INTEGRAL)
+    page.say("For discrete features, a sum over their values takes the place of the integral.")
+    total = regroup(page.start(Sum(x, _RISK_OF_RULE)), calculus.EXCHANGE_SUMS)
+    return page.conclude(
+        [result(integral), result(total)],
+        "The risk is each class's average loss, weighted by its prior. Neither the posteriors nor "
+        "the evidence need be computed.",
+    )
+
+
+def bayes_risk(page: Script) -> Derivation:
+    page.purpose("We find the least risk that any rule can have, and a rule that has it.")
+    page.assume(RISK, Has(rule(x), Trait.CLASS))
+    page.say("A rule may choose its action at each point separately.")
+    page.start(conditional_risk(rule(x), x)).apply(probability.LEAST_RISK)
+    page.say(
+        "The Bayes rule takes an action of least conditional risk, so it attains this bound at "
+        "every point. Any rule's overall risk is bounded in the same way."
+    )
+    bound = page.define(_OVERALL, "The overall risk.")
+    bound.apply(probability.LEAST_RISK, why=("The bound holds at every point.",))
+    page.say("This bound is the Bayes risk.")
+    least = Define(Sym("R^*"), bound.term)
+    line = page.define(least, "The risk of the Bayes rule.")
+    line.apply(algebra.FACTOR_INTO_MINIMUM).apply(_EXPAND_RISK, minor=True)
+    general = result(_to_likelihoods(line))
+
+    free = tuple(Define(loss(label, label), ZERO) for label in TWO_CLASSES.labels)
+    page.suppose("If right answers cost nothing, with", TWO_CLASSES, *free)
+    two = page.resume(line).apply(
+        moves.write_out, *map(substituting, free), why=("Write out both actions.",)
+    )
+    page.show(shaded_risk(page.name, two.term))
+    return page.conclude(
+        [general, result(bound, "For every rule,")],
+        "No rule does better than the Bayes rule. Its risk is the integral of the minimum, which "
+        "is in general less than the minimum of the integrals: those are the risks of rules that "
+        "ignore the features. It is the least probability of error only under zero-one loss.",
+    )
+
+
+def empirical_risk(page: Script) -> Derivation:
+    sample = Index("m", ONE, SAMPLE_SIZE)
+    cost, first = Sym("Z", (sample,)), Sym("Z", (ONE,))
+    true = Define(Sym("R"), Expect(first))
+    estimate = Define(Sym(r"\hat{R}"), 1 / SAMPLE_SIZE * Sum(sample, cost))
+    page.purpose(
+        "When the densities are unknown, we estimate the risk of a fixed rule by its average loss "
+        "on ", SAMPLE_SIZE, " labelled samples. Write ", cost, " for its loss on sample ", sample,
+        ".",
+    )  # fmt: skip
+    page.assume(Has(cost, Trait.RANDOM), Has(cost, Trait.IID), true, estimate)
+    expand = substituting(estimate, "The empirical risk.")
+
+    page.say("On average, the estimate is right.")
+    mean = page.start(Expect(estimate.head)).apply(expand)
+    mean.apply(calculus.EXPECT_MULTIPLE, minor=True).apply(calculus.EXPECT_SUM)
+    mean.apply(calculus.SAME_MEAN, gather_coefficients)
+    mean.apply(naming(true, "The risk is the expected loss."))
+
+    page.say("Its spread shrinks as the sample grows.")
+    spread = page.start(variance(estimate.head)).apply(expand)
+    spread.apply(calculus.VARIANCE_MULTIPLE, gather_coefficients).apply(calculus.VARIANCE_SUM)
+    spread.apply(calculus.SAME_VARIANCE, gather_coefficients)
+    return page.conclude(
+        [result(mean), result(spread)],
+        "The empirical risk is unbiased and its variance falls as ", 1 / SAMPLE_SIZE, ", so it "
+        "converges to the risk. The rule must be fixed in advance: on the samples that trained "
+        "it, the losses are no longer independent, and the estimate tends to be too low.",
+    )  # fmt: skip
+
+
+def likelihood_ratio(page: Script) -> Derivation:
+    page.purpose(
+        "With two classes and any loss, the rule of least risk compares one ratio with one number."
+    )
+    page.assume(TWO_CLASSES, RISK, Holds(Rel(loss(TWO, ONE), ">", loss(ONE, ONE))))
+    better = Rel(conditional_risk(ONE, x), "<", conditional_risk(TWO, x))
+    line = page.start(better, "The condition for deciding ", is_class(ONE), ".")
+    line.apply(_EXPAND_RISK, moves.write_out, why=("Write out both risks.",))
+    line.apply(conditions.REGROUP).apply(probability.BAYES, minor=True)
+    line.apply(
+        conditions.CLEAR_DENOMINATOR, why=("By Bayes' theorem, with ", evidence(x), " cleared.")
+    )
+    line.apply(conditions.FORM_RATIO)
+    return page.conclude(
+        [result(line, "Decide ", is_class(ONE), " if")],
+        "The observation enters only through the likelihood ratio; the losses and priors set the "
+        "threshold. We divided by ", loss(TWO, ONE) - loss(ONE, ONE), ", which is positive when "
+        "missing ", is_class(ONE), " costs more than recognising it. Were it negative, the "
+        "inequality would reverse. The sign of the other difference does not matter.",
+    )  # fmt: skip
+
+
+def zero_one(page: Script) -> Derivation:
+    page.purpose(
+        "When every error costs the same, minimising the risk is minimising the chance of error."
+    )
+    page.assume(RISK, ZERO_ONE_LOSS)
+    line = risk_of_deciding(page.start(conditional_risk(i, x)), ZERO_ONE_LOSS)
+    page.say("So one class is a better choice than another just when it is more probable.")
+    compare = page.start(Rel(conditional_risk(i, x), "<", conditional_risk(j, x)), "Less risk.")
+    compare.apply(lemma(line, (i,), "The risk, from above."))
+    compare.apply(conditions.COMPARE_COMPLEMENTS)
+    return page.conclude(
+        [result(line)],
+        "For any number of classes, the conditional risk is the probability of being wrong, and "
+        "the class with the largest posterior has the least.",
+    )
+
+
+def reject(page: Script) -> Derivation:
+    declining, erring = Sym(r"\lambda_r"), Sym(r"\lambda_s")
+    costs = _flat_loss(erring)
+    page.purpose(
+        "A classifier may decline to answer, at a cost ", declining, ", rather than risk an error "
+        "that costs ", erring, ". We find how sure it must be to answer.",
+    )  # fmt: skip
+    page.assume(RISK, costs, Has(erring, Trait.POSITIVE))
+    page.say("First, the risk of answering.")
+    answer = risk_of_deciding(page.start(conditional_risk(i, x)), costs)
+    page.say("Rejecting costs the same whatever the true class.")
+    decline = page.start(Sum(j, declining * posterior(j, x)))
+    decline.apply(moves.take_out_constants, minor=True).apply(probability.POSTERIORS_SUM)
+    page.say("Now compare the two.")
+    line = page.start(
+        Rel(answer.start, "<=", decline.term), "Answering is no worse than rejecting."
+    )
+    line.apply(lemma(answer, (), "The risk of answering."))
+    line.apply(conditions.DIVIDE_AT_MOST).apply(conditions.REARRANGE)
+    return page.conclude(
+        [result(line, "Decide the most probable class ", is_class(i), ", rather than reject, if")],
+        "The cheaper a rejection is beside an error, the surer we must be. If rejecting is free we "
+        "answer only when certain, and if it costs as much as an error we always answer.",
+    )
