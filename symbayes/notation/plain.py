@@ -31,6 +31,10 @@ class _Item(NamedTuple):
     is_fraction: bool = False
 
     @property
+    def is_number(self) -> bool:
+        return re.fullmatch(r"[0-9.]+", self.text) is not None
+
+    @property
     def is_factor(self) -> bool:
         return self.text not in _SIGNS and self.text not in ("&", "\\") and self.text[:1] != " "
 
@@ -54,6 +58,10 @@ class _Line:
     def take(self) -> str:
         return self.tokens.pop() if self.tokens else ""
 
+    def letter_follows(self) -> bool:
+        token = self.tokens[-1] if self.tokens else ""
+        return token.isalpha() or token[1:] in (*glyphs.GREEK, "mathbf", "boldsymbol")
+
     def items(self, closer: str = "") -> list[_Item]:
         items: list[_Item] = []
         while (token := self.take()) not in (closer, ""):
@@ -62,6 +70,8 @@ class _Line:
                 items[-1] = _Item(items[-1].text + _script(token, self.argument(), table))
             elif token in ("(", "[") and items and items[-1].is_factor:  # A call is one thing.
                 items[-1] = _Item(items[-1].text + self.item(token).text)
+            elif token == " " and items and items[-1].is_number and self.letter_follows():
+                items.append(_Item(""))  # 2π, not 2 π.
             else:
                 items.append(self.item(token))
         return items
@@ -87,7 +97,8 @@ class _Line:
             case "frac":
                 return _fraction(self.argument(), self.argument())
             case "sqrt":
-                return _Item("√" + _as_one(self.argument()))
+                inside = _joined(self.argument())
+                return _Item(f"√{inside}" if _is_word(inside) else f"√({inside})")
             case "binom":
                 return _Item(f"({_joined(self.argument())} choose {_joined(self.argument())})")
             case "begin":
@@ -113,6 +124,12 @@ class _Line:
                 rows[-1][-1].append(item)
         self.argument()
         return left + row.join(column.join(map(_joined, cells)) for cells in rows) + right
+
+
+def _is_word(text: str) -> bool:
+    """Whether it needs no brackets after a root or a script mark: 12 and ik, but not 2π or a²."""
+    raised = any(char in glyphs.SUPERSCRIPTS.values() for char in text)
+    return not raised and text.isalnum() and (text.isdigit() or not text[0].isdigit())
 
 
 def _solid(items: list[_Item]) -> list[_Item]:
@@ -148,4 +165,4 @@ def _script(mark: str, items: list[_Item], table: Mapping[str, str]) -> str:
     text = _joined(items)
     if all(char in table for char in text.replace(" ", "")):
         return "".join(table.get(char, "") for char in text)
-    return mark + (text if text.isalnum() or len(text) == 1 else f"({text})")
+    return mark + (text if _is_word(text) or len(text) == 1 else f"({text})")

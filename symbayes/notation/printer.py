@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from fractions import Fraction
+from itertools import pairwise
 
 from symbayes.notation import tex
 from symbayes.notation.names import Name, Names
@@ -152,7 +153,7 @@ class Printer:
     def product(self, factors: tuple[Term, ...]) -> str:
         if factors[0] == n.ONE and len(factors) > 1 and not _leads_with_number(factors[1]):
             factors = factors[1:]
-        written = ""
+        factors, written = _inner_products_grouped(factors), ""
         for place, factor in enumerate(factors):
             shown = self.bracketed(factor, _needs_brackets(factors, place))
             written += _gap(factors[place - 1], factor, shown) + shown if place else shown
@@ -326,6 +327,19 @@ def _reaches(t: Term) -> bool:
     return isinstance(t, _Reaching | n.Integral | n.Cases) or (
         isinstance(t, n.Call) and t.function == "ln"
     )
+
+
+def _inner_products_grouped(factors: tuple[Term, ...]) -> tuple[Term, ...]:
+    """(u'v) w, since in u'v w the last two look like a product that does not exist."""
+    try:
+        shapes = [(place, shape(t)) for place, t in enumerate(factors) if shape(t) != n.SCALAR]
+    except ShapeError:
+        return factors
+    for (last, (_, columns)), (_, (rows, _)) in pairwise(shapes):
+        first, (height, _) = shapes[0]
+        if height == columns == 1 and rows != 1:
+            return (*factors[:first], n.Mul(factors[first : last + 1]), *factors[last + 1 :])
+    return factors
 
 
 def _needs_brackets(factors: tuple[Term, ...], place: int) -> bool:

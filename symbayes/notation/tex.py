@@ -5,20 +5,25 @@ from collections.abc import Iterable
 
 _TOKEN = re.compile(r"\\[A-Za-z]+|[A-Za-z0-9]")
 _TALL = re.compile(r"\\(?:frac|sum|prod|int|begin|binom|sqrt|left)(?![A-Za-z])")
-_ESCAPES = {char: "\\" + char for char in "&%#_${}"} | {
+# Pandoc eats the space after an escape that has no braces. It knows no \textbar or \textless, and
+# TeX's text fonts have other glyphs in those places, so these three are borrowed from mathematics.
+_ESCAPES = {char: f"\\{char}{{}}" for char in "&%#_${}"} | {
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
     "^": r"\textasciicircum{}",
-    "|": r"\textbar{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
+    "|": r"\(\vert\)",
+    "<": r"\(<\)",
+    ">": r"\(>\)",
 }
+_ESCAPE = re.compile("|".join(map(re.escape, (*_ESCAPES.values(), "{}"))))
+_LIGATURE = re.compile(r"([-,'`])(?=\1)|[!?](?=`)")  # -- would become a dash.
 
 
 def text(words: str) -> str:
     """Anyone's words, as text inside a formula."""
     spaced = "".join(char if char.isprintable() else " " for char in words)
-    return r"\text{" + "".join(_ESCAPES.get(char, char) for char in spaced) + "}"
+    escaped = "".join(_ESCAPES.get(char, char) for char in spaced)
+    return r"\text{" + _LIGATURE.sub(r"\g<0>{}", escaped) + "}"
 
 
 def is_token(latex: str) -> bool:
@@ -68,4 +73,4 @@ def words(latex: str) -> str:
     """What `text` was given."""
     unescaped = {escape: char for char, escape in _ESCAPES.items()}
     inside = latex.removeprefix(r"\text{").removesuffix("}")
-    return re.sub(r"\\[a-z]+\{\}|\\.", lambda found: unescaped.get(found[0], found[0]), inside)
+    return _ESCAPE.sub(lambda found: unescaped.get(found[0], ""), inside)
