@@ -1,0 +1,164 @@
+"""From a `Math` block to its pieces: statements, and the prose between them."""
+
+from symbayes.read import limits
+from symbayes.read import tokens as t
+from symbayes.read.blocks import Math, Prose
+from symbayes.read.collector import bare_math
+from symbayes.read.files import tidy
+from symbayes.read.lexer import lex
+from symbayes.read.limits import LimitError
+from symbayes.read.macros import Macros
+from symbayes.read.operands import Operands
+from symbayes.read.rows import Clause, clauses
+from symbayes.read.source import Source, Span
+from symbayes.read.spelling import RELATIONS
+from symbayes.read.syntax import Node, Piece, Statement, Symbol, Unreadable
+from symbayes.read.tokens import Token
+
+
+def parse_formula(text: str, name: str = "<formula>") -> tuple[Piece, ...]:
+    """Read a formula that stands by itself, with or without its dollars."""
+    if len(text) > limits.TEXT_CHARACTERS:
+        raise LimitError(name, "the length of the text", limits.TEXT_CHARACTERS, "characters")
+    source = Source(name, tidy(text))
+    return pieces(bare_math(Span(source, 0, len(source.text)), Macros()))
+
+
+def pieces(math: Math) -> tuple[Piece, ...]:
+    """Everything in the formula, in order. Only a limit raises an error."""
+    source = math.span.source
+    if math.fault:
+        related = any(token.text in RELATIONS for token in math.tokens)
+        place = Span(source, math.span.start, math.span.start + 1)
+        return (Unreadable(math.fault, place, related, span=math.span),)
+    rows = (clauses(row, source) for row in t.split(lex(math), lambda token: token.type == t.ROW))
+    out: list[Piece] = []
+    for item in _Joiner().join([row for row in rows if row]):
+        if isinstance(item, Clause):
+            out.append(_statement(item, source))
+        elif text := " ".join(item.value.split()).strip(", "):
+            out.append(Prose(text, Span(source, item.start, item.end)))
+    return tuple(out)
+
+
+class _Joiner:
+    """Puts together the clauses of a statement that runs over several rows."""
+
+    def __init__(self) -> None:
+        self._out: list[Clause | Token] = []
+        self._main: Clause | None = None  # The statement that a next row would continue.
+        self._last: Clause | None = None
+        self._arrow: Token | None = None
+        self._conditions: list[Clause] = []  # Quantifiers that wait for their statement.
+
+    def join(self, rows: list[list[Clause | Token]]) -> list[Clause | Token]:
+        for number, row in enumerate(rows):
+            following = rows[number + 1][0] if number + 1 < len(rows) else None
+            self._row(row, isinstance(following, Clause) and following.tokens[0].type == t.REL)
+        if self._arrow and self._last:
+            (self._main or self._last).trailing = self._arrow.value
+        elif self._arrow:
+            self._out.append(Clause([], "start", self._arrow))
+        for clause in self._conditions:
+            self._out += [Token(t.TEXT, "for all", *t.extent(clause.tokens)), clause]
+        return self._out
+
+    def _row(self, row: list[Clause | Token], relation_follows: bool) -> None:
+        here: Clause | None = None  # The latest statement with a part on this row.
+        continued = remarks = False
+        aligned = any(isinstance(item, Clause) and item.aligned for item in row)
+        for item in row:
+            if isinstance(item, Token):
+                if item.type == t.ARROW and not (here and item.value == "\\because"):
+                    self._arrow = item
+                else:
+                    self._out.append(
+                        item
+                        if item.type == t.TEXT
+                        else Token(t.TEXT, "because", item.start, item.end)
+                    )
+                    remarks = here is not None and here.related
+            elif item.quantifier:
+                if here:
+                    here.conditions.append(item.tokens)
+                else:
+                    self._conditions.append(item)
+            elif not here and self._main and self._continues(self._main, item, relation_follows):
+                here, continued = self._main, True
+                here.tokens += item.tokens
+                here.related |= item.related
+            else:
+                leads = (
+                    not here
+                    or not here.related
+                    or item.aligned
+                    or (self._arrow is not None and not remarks)
+                )
+                leads = leads or not (aligned or continued or remarks)
+                item.aside = not leads and (remarks or item.separator != "column")
+                self._open(item, leads)
+                here = item
+
+    def _open(self, clause: Clause, leads: bool) -> None:
+        clause.arrow, self._arrow = self._arrow, None
+        clause.conditions += [each.tokens for each in self._conditions]
+        self._conditions = []
+        if self._last is None:
+            clause.separator = "start"
+        self._out.append(clause)
+        self._last = clause
+        if leads:
+            self._main = clause
+
+    def _continues(self, main: Clause, clause: Clause, relation_follows: bool) -> bool:
+        first, last = clause.tokens[0], main.tokens[-1]
+        if self._arrow:
+            return False
+        if (
+            first.type in (t.REL, t.OP)
+            or last.type in (t.REL, t.SIGN, t.OP)
+            or t.takes_limits(last)
+        ):
+            return True
+        if clause.separator == "words" or first.value == Symbol("\\dots"):
+            return False
+        if first.type == t.SIGN:
+            # A row that has a relation and opens with a minus may be a new equation.
+            hangs = clause.indented and not main.indented
+            return first.value == "+" or not clause.related or not main.related or hangs
+        return main.related and not clause.related and not relation_follows
+
+
+def _statement(clause: Clause, source: Source) -> Statement | Unreadable:
+    reader, tokens = Operands(source), clause.tokens
+    # In `x | y = 0 \sim N(0, 1)` the first relation belongs to the condition.
+    law = next(
+        (i for i, each in enumerate(tokens) if each.type == t.REL and each.value == "\\sim"), 0
+    )
+    skipped = law if sum(each.type == t.BAR for each in tokens[:law]) % 2 else 0
+    sides: list[list[Token]] = [tokens[:skipped]]
+    relations = []
+    for token in tokens[skipped:]:
+        if token.type != t.REL:
+            sides[-1].append(token)
+            continue
+        if relations and not sides[-1]:  # `= =`, and `= \approx`, where the second holds.
+            relations.pop()
+            sides.pop()
+        relations.append(reader.relation(token))
+        sides.append([])
+    operands: list[Node | None] = [reader.read(side) if side else None for side in sides]
+    if len(operands) == 1 and isinstance(operands[0], Unreadable):
+        return operands[0]
+    conditions = tuple(reader.read(condition) for condition in clause.conditions)
+    return Statement(
+        tuple(operands),
+        tuple(relations),
+        separator=clause.separator,
+        connective=clause.arrow.value if clause.arrow else "",
+        trailing=clause.trailing,
+        conditions=conditions,
+        aside=clause.aside,
+        notes=tuple(dict.fromkeys(reader.notes)),
+        span=Span(source, *t.extent(tokens or ([clause.arrow] if clause.arrow else []))),
+    )
