@@ -28,7 +28,7 @@ def glossary(notation: Notation = DHS) -> tuple[tuple[str, str], ...]:
         (show(x, n.Entry(x, (k,))), "The feature vector, and one of its components"),
         (show(s.d), "The number of features"),
         (show(s.c), "The number of classes"),
-        (show(s.is_class(i)), "The event that the true class is this one"),
+        (show(s.is_class(i)), "A class, as the state of nature"),
         (show(s.prior(i)), "The prior probability of a class"),
         (show(s.likelihood(x, i)), "The likelihood: the density of the features in a class"),
         (show(s.evidence(x)), "The evidence: the density of the features over all classes"),

@@ -35,6 +35,11 @@ class _Item(NamedTuple):
         return re.fullmatch(r"[0-9.]+", self.text) is not None
 
     @property
+    def reaches(self) -> bool:
+        """Whether it acts on what follows it."""
+        return self.text.startswith(("∑", "∏", "∫", *glyphs.WORDS))
+
+    @property
     def is_factor(self) -> bool:
         return self.text not in _SIGNS and self.text not in ("&", "\\") and self.text[:1] != " "
 
@@ -109,7 +114,7 @@ class _Line:
         left = self.take() if opener == r"\left" else opener
         inside = _joined(self.items(_CLOSERS[opener]))
         right = self.take() if opener == r"\left" else _CLOSERS[opener]
-        left, right = (glyphs.SYMBOLS.get(end[1:], end) for end in (left, right))
+        left, right = (glyphs.SYMBOLS.get(end[1:], end[-1:]) for end in (left, right))
         return inside if opener == "{" else left + inside + right
 
     def environment(self) -> str:
@@ -158,7 +163,9 @@ def _as_one(items: list[_Item]) -> str:
 def _fraction(top: list[_Item], bottom: list[_Item]) -> _Item:
     if (_joined(top), _joined(bottom)) == ("1", "2"):
         return _Item("½")
-    return _Item(f"{_as_one(top)}/{_as_one(bottom)}", is_fraction=True)
+    # A plain product needs no brackets before the slash; ln x or a sum does.
+    bare = all(item.is_factor and not (item.is_fraction or item.reaches) for item in _solid(top))
+    return _Item(f"{_joined(top) if bare else _as_one(top)}/{_as_one(bottom)}", is_fraction=True)
 
 
 def _script(mark: str, items: list[_Item], table: Mapping[str, str]) -> str:

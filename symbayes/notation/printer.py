@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from decimal import Decimal
 from fractions import Fraction
 from itertools import pairwise
 
@@ -156,7 +157,7 @@ class Printer:
         factors, written = _inner_products_grouped(factors), ""
         for place, factor in enumerate(factors):
             shown = self.bracketed(factor, _needs_brackets(factors, place))
-            written += _gap(factors[place - 1], factor, shown) + shown if place else shown
+            written += _gap(factors[place - 1], written, factor, shown) + shown if place else shown
         return written
 
     def base(self, t: Term) -> str:
@@ -256,9 +257,9 @@ def _number(t: n.Num) -> str:
         whole, part = divmod(int(value * 10**t.places + Fraction(1, 2)), 10**t.places)
         digits = f"{whole}.{part:0{t.places}d}"
     elif value.denominator == 1:
-        digits = str(value)
+        digits = str(Decimal(value.numerator))  # An int of over 4,300 digits refuses to print.
     else:
-        digits = rf"\frac{{{value.numerator}}}{{{value.denominator}}}"
+        digits = rf"\frac{{{Decimal(value.numerator)}}}{{{Decimal(value.denominator)}}}"
     return digits + r"\%" * t.percent
 
 
@@ -359,7 +360,7 @@ def _leads_with_number(t: Term) -> bool:
     return rational(t) is not None
 
 
-def _gap(before: Term, factor: Term, shown: str) -> str:
+def _gap(before: Term, written: str, factor: Term, shown: str) -> str:
     """What stands between two factors: a dot only where numbers would run together."""
     if shown[:1].isdigit() or before == n.ZERO:
         return r" \cdot "
@@ -367,5 +368,8 @@ def _gap(before: Term, factor: Term, shown: str) -> str:
         return r" \cdot "
     if rational(before) is not None and rational(factor) is not None:
         return r" \cdot "
-    ends_call = isinstance(before, n.Prob | n.Normal) or (isinstance(before, n.Sym) and before.args)
-    return r" \, " if ends_call and not isinstance(factor, _Reaching | n.Integral) else " "
+    # A thin space parts two calls, and keeps two fraction bars from looking like one.
+    calls = written.endswith((")", "]")) and not written.endswith((r"\right)", r"\right]"))
+    fractions = isinstance(before, n.Div) and isinstance(factor, n.Div)
+    spaced = isinstance(factor, _Reaching | n.Integral) or shown.startswith(r"\left")
+    return r" \, " if fractions or (calls and not spaced) else " "

@@ -48,9 +48,10 @@ def fenced(inside: str, left: str = "(", right: str = ")") -> str:
 
 
 def grouped(inside: str) -> str:
-    """In brackets: square ones around round ones."""
-    square = "(" in inside and r"\left[" not in inside
-    return fenced(inside, "[", "]") if square else fenced(inside)
+    """In brackets: round ones innermost, then square ones and braces by turns."""
+    if r"\left[" in inside and r"\left\{" not in inside:
+        return fenced(inside, r"\{", r"\}")
+    return fenced(inside, "[", "]") if "(" in inside else fenced(inside)
 
 
 def applied(head: str, inside: str, left: str = "(", right: str = ")") -> str:

@@ -95,7 +95,7 @@ def test_a_summed_symbol_depends_on_its_index():
         (1 - P, "1 − p"),
         (sp.expand((M1 - M2) ** 2), "μ₁² − 2μ₁ μ₂ + μ₂²"),
         (sp.expand(-((X - P) ** 2) / 2), "−x²/2 + p x − p²/2"),
-        (-2 * P / (3 * Q), "−(2p)/(3q)"),
+        (-2 * P / (3 * Q), "−2p/(3q)"),
         (1 + sp.log(2) / 2, "1 + ½ ln 2"),
         (S**2 * sp.log(P / Q) / (M2 - M1), "(σ²/(μ₂ − μ₁)) ln (p/q)"),
         (sp.exp(-(X**2) / 2) / sp.sqrt(2 * sp.pi) / S, "(1/(√(2π) σ)) exp(−x²/2)"),
