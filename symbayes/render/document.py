@@ -1,0 +1,173 @@
+"""The one model that every format is made from, and all that a template sees.
+
+Terms are already LaTeX in the chosen notation, and long formulas are already broken into rows.
+Lengths are in ems. The names here are public: docs/templates.md lists them.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+
+@dataclass(frozen=True)
+class Formula:
+    """Mathematics among words."""
+
+    latex: str
+
+
+@dataclass(frozen=True)
+class Words:
+    parts: tuple[str | Formula, ...] = ()
+
+    def __bool__(self) -> bool:
+        return any(self.parts)
+
+
+@dataclass(frozen=True)
+class Piece:
+    """A stretch of a row that is either all new or all as in the line before."""
+
+    latex: str
+    changed: bool = False
+    joins: bool = False  # It begins with an operator whose left operand is elsewhere.
+
+
+@dataclass(frozen=True)
+class Row:
+    """As much of a displayed formula as goes on one row."""
+
+    pieces: tuple[Piece, ...]
+    width: float
+    height: float
+    continues: bool = False
+    scale: float = 1.0  # Less than 1 only where no break can make it fit.
+
+    @property
+    def joins(self) -> bool:
+        return self.pieces[0].joins
+
+    @property
+    def latex(self) -> str:
+        return " ".join(piece.latex for piece in self.pieces)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Line:
+    """A step, or the start of a chain. The first row begins with the relation, if there is one."""
+
+    number: str
+    left: Row | None
+    rows: tuple[Row, ...]
+    formula: Formula  # The same in one piece, without its left side or any marks.
+    reason: Words
+    verdict: str = "given"
+    dropped: tuple[Formula, ...] = ()  # The summands of the line before that this one leaves out.
+    wide: bool = False  # It leaves no room for the reason, which goes below.
+    stage: int = 1  # On a slide, the click that shows it.
+
+
+@dataclass(frozen=True)
+class Heading:
+    kind: ClassVar[str] = "heading"
+    words: Words
+    level: int = 1
+    number: str = ""
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    kind: ClassVar[str] = "paragraph"
+    words: Words
+    note: bool = False  # Small print.
+    leads: bool = False  # Its sentence runs on into the next block.
+
+
+@dataclass(frozen=True)
+class Display:
+    kind: ClassVar[str] = "display"
+    rows: tuple[Row, ...]
+    formula: Formula
+    boxed: bool = False
+
+
+@dataclass(frozen=True)
+class Chain:
+    kind: ClassVar[str] = "chain"
+    lines: tuple[Line, ...]
+
+    @property
+    def left_width(self) -> float:
+        return max((line.left.width for line in self.lines if line.left), default=0.0)
+
+
+@dataclass(frozen=True)
+class Cell:
+    """Words, and the same as displayed rows if they are all mathematics."""
+
+    words: Words
+    rows: tuple[Row, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Table:
+    kind: ClassVar[str] = "table"
+    header: tuple[Cell, ...]
+    rows: tuple[tuple[Cell, ...], ...]
+    widths: tuple[float, ...]  # Without the gaps between the columns, which are 1 em each.
+    caption: Words = Words()
+
+
+@dataclass(frozen=True)
+class Figure:
+    kind: ClassVar[str] = "figure"
+    name: str
+    caption: Words
+    draw: Callable[[str], bytes]  # To "pdf", "svg" or "png".
+
+
+Block = Heading | Paragraph | Display | Chain | Table | Figure
+
+
+@dataclass(frozen=True, kw_only=True)
+class Slide:
+    title: str
+    blocks: tuple[Block, ...]
+    appear: tuple[int, ...]  # The stage at which each block is first seen.
+    stages: int = 1
+    size: float  # Of its type, in points on a page of 960 by 540.
+
+
+@dataclass(frozen=True)
+class Measure:
+    """The width of the text, and how much of it goes to the reasons."""
+
+    text: float
+    reason: float
+    NUMBER: ClassVar[float] = 2.8
+
+    @property
+    def formula(self) -> float:
+        return self.text - self.reason - self.NUMBER - 1
+
+
+@dataclass(frozen=True, kw_only=True)
+class Document:
+    """Blocks that flow from page to page, or else slides."""
+
+    title: str
+    author: str
+    measure: Measure
+    blocks: tuple[Block, ...] = ()
+    slides: tuple[Slide, ...] = ()
+    contents: bool = False  # A book, with a title page and a list of contents.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Source:
+    """Something to write out. Each format asks for the form that it needs, in its own measure."""
+
+    pages: Callable[[Measure], Document]
+    slides: Callable[[], Document]
+    json: Callable[[], dict[str, Any]]
+    sheet: bool = False  # Its pages are its slides, as the summary table's are.

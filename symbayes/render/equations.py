@@ -1,0 +1,100 @@
+"""Native, editable equations for PowerPoint, each with a picture for programs that lack them."""
+
+import io
+import struct
+from collections.abc import Iterable
+from copy import deepcopy
+from pathlib import Path
+from typing import Any
+
+from lxml import etree
+from pptx.util import Pt
+
+from symbayes.render import engines, pandoc
+from symbayes.render.document import Row
+from symbayes.render.templating import fill
+
+NAMESPACES = {
+    "a": "http://schemas.openxmlformats.org/drawingml/2006/main",
+    "a14": "http://schemas.microsoft.com/office/drawing/2010/main",
+    "m": pandoc.OMML,
+    "mc": "http://schemas.openxmlformats.org/markup-compatibility/2006",
+    "w": "http://schemas.openxmlformats.org/wordprocessingml/2006/main",
+}
+_PIXELS = 80  # To the em in a picture, whose type is 20 points.
+Equation = tuple[Row, bool]  # With whether its changes are to stand out.
+
+
+def xml(source: str) -> Any:
+    """An element, from a source that may use our prefixes without declaring them."""
+    declared = " ".join(f'xmlns:{prefix}="{name}"' for prefix, name in NAMESPACES.items())
+    return etree.fromstring(f"<root {declared}>{source}</root>")[0]
+
+
+class Equations:
+    """All the equations of a deck, converted and drawn in one batch each."""
+
+    def __init__(
+        self, wanted: Iterable[Equation], variables: dict[str, Any], templates: str | Path | None
+    ) -> None:
+        equations = list(dict.fromkeys(wanted))
+        self.colours = variables["colours"]
+        sources = list({piece.latex: None for row, _ in equations for piece in row.pieces})
+        self.markup = dict(zip(sources, pandoc.omml(sources), strict=True))
+        source = fill("equations.typ.j2", variables | {"equations": equations}, templates)
+        pictures = engines.typst(source, {}, "png", ppi=72 * _PIXELS / 20) if equations else []
+        self.pictures = dict(zip(equations, pictures, strict=True))
+
+    def size(self, equation: Equation) -> tuple[float, float]:
+        """Width and height, in ems."""
+        width, height = struct.unpack(">II", self.pictures[equation][16:24])
+        return width / _PIXELS, height / _PIXELS
+
+    def _mathematics(self, equation: Equation, points: float) -> Any:
+        row, fresh = equation
+        whole = xml(
+            '<a14:m><m:oMathPara><m:oMathParaPr><m:jc m:val="left"/></m:oMathParaPr>'
+            "<m:oMath/></m:oMathPara></a14:m>"
+        )
+        for piece in row.pieces:
+            colour = self.colours["accent" if fresh and piece.changed else "ink"]
+            look = xml(
+                f'<a:rPr lang="en-US" sz="{round(100 * points * row.scale)}">'
+                f'<a:solidFill><a:srgbClr val="{colour}"/></a:solidFill>'
+                '<a:latin typeface="Cambria Math"/></a:rPr>'
+            )
+            part = xml(f"<m:oMath>{self.markup[piece.latex]}</m:oMath>")
+            etree.strip_elements(part, f"{{{NAMESPACES['w']}}}*")
+            for text in part.iterfind(".//m:t", NAMESPACES):
+                text.addprevious(deepcopy(look))
+            # Brackets, bars and large operators take their look from their own properties.
+            for name in ("dPr", "fPr", "naryPr", "radPr", "groupChrPr"):
+                for properties in part.iterfind(f".//m:{name}", NAMESPACES):
+                    properties.append(xml("<m:ctrlPr/>"))
+                    properties[-1].append(deepcopy(look))
+            whole[0][1].extend(part)
+        return whole
+
+    def place(self, slide: Any, equation: Equation, x: float, y: float, points: float) -> None:
+        """Put an equation on a slide, with its top left corner at (x, y) points."""
+        width, height = (Pt(points * length) for length in self.size(equation))
+        box = slide.shapes.add_textbox(Pt(x), Pt(y), width, height)
+        frame = box.text_frame
+        frame.margin_left = frame.margin_right = frame.margin_top = frame.margin_bottom = 0
+        frame.word_wrap = False
+        frame._txBody.bodyPr.set("anchor", "ctr")
+        frame.paragraphs[0]._p.append(self._mathematics(equation, points))
+        image = io.BytesIO(self.pictures[equation])
+        picture = slide.shapes.add_picture(image, Pt(x), Pt(y), width, height)
+        for shape in (box, picture):
+            shape.name = "Equation"
+            shape._element.xpath(".//p:cNvPr")[0].set("descr", equation[0].latex)
+        either = etree.SubElement(
+            slide.shapes._spTree,
+            f"{{{NAMESPACES['mc']}}}AlternateContent",
+            nsmap={prefix: NAMESPACES[prefix] for prefix in ("mc", "a14")},
+        )
+        etree.SubElement(either, f"{{{NAMESPACES['mc']}}}Choice", Requires="a14").append(
+            box._element
+        )
+        etree.SubElement(either, f"{{{NAMESPACES['mc']}}}Fallback").append(picture._element)
