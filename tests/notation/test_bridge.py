@@ -214,3 +214,10 @@ def test_a_float_is_an_exact_decimal():
 def test_what_cannot_be_taken_is_refused(expr, cause):
     with pytest.raises(InputError, match=cause):
         from_sympy(expr)
+
+
+def test_a_function_of_a_vector_is_a_scalar():
+    least = to_sympy(n.call("min", s.likelihood(x, ONE), s.likelihood(x, TWO)))
+    first, second = sorted(least.args, key=str)
+    assert least.subs({first: sp.Rational(1, 2), second: sp.Rational(1, 3)}) == sp.Rational(1, 3)
+    assert first * second == second * first

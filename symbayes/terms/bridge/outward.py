@@ -6,6 +6,7 @@ an expectation, a minimum over c classes) is an undefined function.
 """
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 import sympy as sp
@@ -83,10 +84,10 @@ class _Outward:
             case n.Integral():
                 return self.integral(t)
             case n.Expect(body):
-                return self.inside(sp.Function("E"), body)
+                return self.inside(partial(_applied, "E"), body)
             case n.Covariance(left, right):
                 a, b = self.all((left, right))
-                cov = sp.Function("Cov")
+                cov = partial(_applied, "Cov")
                 return _entrywise(shape(t), lambda r, c: cov(_entry(a, r, 0), _entry(b, c, 0)))
             case n.Normal(point, mean, cov):
                 form = (point - mean).T * cov.inv * (point - mean)
@@ -129,7 +130,7 @@ class _Outward:
         def entry(*place: Any) -> Any:
             own = [p + 1 for p, size in zip(place, t.shape, strict=True) if size != 1]
             if t.args:
-                return sp.Function(name)(*indices, *own, *self.all(t.args))
+                return _applied(name, *indices, *own, *self.all(t.args))
             return sp.IndexedBase(name)[(*indices, *own)]
 
         return _entrywise(t.shape, entry)
@@ -185,14 +186,14 @@ class _Outward:
             limits = (var, *self.all((t.var.low or n.ONE, t.var.high or s.c)))
             operator = sp.Sum if kind == "sum" else sp.Product
             return self.inside(lambda entry: operator(entry, limits), body)
-        return self.inside(lambda entry: sp.Function(f"{kind}_over")(sp.Lambda(var, entry)), body)
+        return self.inside(lambda entry: _applied(f"{kind}_over", sp.Lambda(var, entry)), body)
 
     def integral(self, t: n.Integral) -> Any:
         var = self.convert(t.var)
         limits = var
         if t.var.shape == SCALAR:
             limits = (var, *self.all((t.low or -n.INFINITY, t.high or n.INFINITY)))
-        weight = 1 if t.region is None else sp.Function("in_region")(self.convert(t.region), var)
+        weight = 1 if t.region is None else _applied("in_region", self.convert(t.region), var)
         return self.inside(lambda entry: sp.Integral(weight * entry, limits), t.body)
 
     def probability(self, t: n.Prob) -> Any:
@@ -200,14 +201,14 @@ class _Outward:
         values = [event.value for event in events]
         for (name, count), build in names.PROBABILITIES.items():
             if count == len(values) and build(*values) == t:
-                return sp.Function(name)(*self.all(values))
+                return _applied(name, *self.all(values))
         sides = (
             "_".join(names.plain_name(event.variable) for event in side)
             for side in (t.events, t.given)
             if side
         )
         components = [event.index for event in events if event.index is not None]
-        return sp.Function("P_" + "_given_".join(sides))(*self.all(values + components))
+        return _applied("P_" + "_given_".join(sides), *self.all(values + components))
 
 
 def _values(var: Term) -> range | None:
@@ -222,6 +223,12 @@ def _values(var: Term) -> range | None:
 
 def _size(size: n.Dim) -> Any:
     return sp.Integer(size) if isinstance(size, int) else sp.Symbol(names.plain_name(size))
+
+
+def _applied(name: str, *args: Any) -> Any:
+    """An undefined function with a scalar value. Of a matrix, SymPy must be told that it is one."""
+    scalar = {} if all(arg.is_commutative for arg in args) else {"commutative": True}
+    return sp.Function(name, **scalar)(*args)
 
 
 def _is_matrix(value: Any) -> bool:
