@@ -227,8 +227,8 @@ def _size(size: n.Dim) -> Any:
 
 def _applied(name: str, *args: Any) -> Any:
     """An undefined function with a scalar value. Of a matrix, SymPy must be told that it is one."""
-    scalar = {} if all(arg.is_commutative for arg in args) else {"commutative": True}
-    return sp.Function(name, **scalar)(*args)
+    plain = not any(isinstance(arg, sp.MatrixExpr | sp.Lambda) for arg in args)
+    return (sp.Function(name) if plain else sp.Function(name, commutative=True))(*args)
 
 
 def _is_matrix(value: Any) -> bool:
