@@ -1,7 +1,9 @@
 """What may be assumed, what may be claimed, and text that mentions either."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import cast
 
 from symbayes.terms.nodes import Index, Prob, Rel, Sym, Term
 
@@ -79,6 +81,29 @@ class IndependentFeatures:
 
 
 Fact = Has | Define | Holds | Classes | ClassCount | EqualPriors | IndependentFeatures
+
+
+def fact_terms(fact: Fact) -> tuple[Term, ...]:
+    match fact:
+        case Has(symbol):
+            return (symbol,)
+        case Define(head, body):
+            return head, body
+        case Holds(relation):
+            return (relation,)
+    return ()
+
+
+def map_fact(fact: Fact, change: Callable[[Term], Term]) -> Fact:
+    """The same fact about changed terms. The change must keep each term's node type."""
+    match fact:
+        case Has(symbol, trait):
+            return Has(cast(Sym, change(symbol)), trait)
+        case Define(head, body, params):
+            return Define(cast(Sym, change(head)), change(body), tuple(map(change, params)))
+        case Holds(relation):
+            return Holds(cast(Rel, change(relation)))
+    return fact
 
 
 class Relation(StrEnum):

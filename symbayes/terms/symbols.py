@@ -74,3 +74,8 @@ def rule(point: Term) -> Sym:
 def error(*point: Term) -> Sym:
     """The probability of error, at a point or overall."""
     return Sym(r"\mathrm{error}", args=point)
+
+
+def region_of(point: Term) -> Sym:
+    """The class whose decision region holds the point."""
+    return Sym("#region", args=(point,))

@@ -5,7 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
-from symbayes.terms.nodes import Binder, Div, Index, Neg, Num, Sym, Term
+from symbayes.terms.nodes import Binder, Div, Expect, Index, Label, Neg, Num, Prob, Sym, Term
 
 
 def _fields(t: Term) -> list[Any]:
@@ -93,3 +93,10 @@ def rational(t: Term) -> Fraction | None:
             p, q = rational(top), rational(bottom)
             return p / q if p is not None and q else None
     return None
+
+
+def is_closed(t: Term) -> bool:
+    """Whether it is a definite number or matrix, with nothing unknown in it."""
+    return not variables(t) and not any(
+        isinstance(part, Prob | Label | Expect) for part in subterms(t)
+    )

@@ -1,0 +1,306 @@
+"""The facts that bear on one claim, sorted for the two judges.
+
+Only facts linked to the claim by a chain of shared symbols are kept, so a clash elsewhere in a
+document costs nothing. Equations that are definitions or traits in disguise become those.
+"""
+
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache
+
+from symbayes.terms import nodes as n
+from symbayes.terms import symbols as s
+from symbayes.terms.facts import (
+    ClassCount,
+    Classes,
+    Define,
+    EqualPriors,
+    Fact,
+    Has,
+    Holds,
+    IndependentFeatures,
+    Trait,
+    fact_terms,
+    map_fact,
+)
+from symbayes.terms.nodes import SCALAR, Term
+from symbayes.terms.shapes import shape
+from symbayes.terms.unfold import CircularDefinition, Definitions, match
+from symbayes.terms.walk import children, map_children, rational, subterms, variables
+
+IMPLIED = {
+    Trait.POSITIVE_DEFINITE: (Trait.SEMIDEFINITE, Trait.SYMMETRIC, Trait.INVERTIBLE),
+    Trait.SEMIDEFINITE: (Trait.SYMMETRIC,),
+    Trait.DIAGONAL: (Trait.SYMMETRIC,),
+    Trait.ORTHOGONAL: (Trait.INVERTIBLE,),
+    Trait.PROBABILITY: (Trait.POSITIVE,),
+    Trait.COUNT: (Trait.POSITIVE, Trait.NATURAL),
+    Trait.NATURAL: (Trait.NONNEGATIVE,),
+    Trait.BINARY: (Trait.NATURAL, Trait.NONNEGATIVE),
+    Trait.IID: (Trait.INDEPENDENT, Trait.RANDOM),
+    Trait.INDEPENDENT: (Trait.RANDOM,),
+}
+PROBABILITIES = ("probability",)  # All of them are tied together by the sum and product rules.
+
+
+@lru_cache(maxsize=4096)
+def mentions(t: Term) -> frozenset[Hashable]:
+    found: set[Hashable] = set()
+    for part in subterms(t):
+        if isinstance(part, n.Sym):
+            found.update((part.name, *(size for size in part.shape if isinstance(size, str))))
+        elif isinstance(part, n.Identity):
+            found.add(part.size)
+        elif isinstance(part, n.Index):
+            found.add(part)
+        elif isinstance(part, n.Prob | n.Expect | n.Covariance):
+            found.add(PROBABILITIES)
+    return frozenset(found)
+
+
+def relevant(facts: Iterable[Fact], terms: Sequence[Term]) -> list[Fact]:
+    waiting = list(dict.fromkeys(facts))
+    reached = set().union(*map(mentions, terms))
+    kept: list[Fact] = []
+    while True:
+        before = len(kept)
+        for fact in list(waiting):
+            own = set().union(*map(mentions, fact_terms(fact)))
+            match fact:
+                case Define(head=n.Sym(name)) | Has(symbol=n.Sym(name)):
+                    linked = name in reached
+                case Define():
+                    linked = PROBABILITIES in reached
+                case Holds():
+                    linked = not own or not own.isdisjoint(reached)
+                case _:
+                    linked = True
+            if linked:
+                waiting.remove(fact)
+                kept.append(fact)
+                reached |= own
+        if len(kept) == before:
+            return kept
+
+
+def _matrix_trait(a: Term, b: Term) -> Has | None:
+    match a, b:
+        case n.Transpose(n.Sym() as matrix), _ if b == matrix:
+            return Has(matrix, Trait.SYMMETRIC)
+        case n.Transpose(n.Sym() as matrix), _ if b == matrix.inv:
+            return Has(matrix, Trait.ORTHOGONAL)
+        case n.Mul((n.Transpose(n.Sym() as q), r) | (r, n.Transpose(n.Sym() as q))), n.Identity():
+            return Has(q, Trait.ORTHOGONAL) if q == r and q.shape[0] == q.shape[1] else None
+    return None
+
+
+class Context:
+    """Facts about `terms`. `used` collects the ones that a judge has consulted."""
+
+    def __init__(self, facts: Iterable[Fact], terms: Sequence[Term]) -> None:
+        self.facts = relevant(facts, terms)
+        self.used: dict[Fact, None] = {}
+        self.fixed_sizes: dict[n.Dim, int] = {}
+        self._source: dict[Fact, Fact] = {}
+        self._traits: dict[str, list[Has]] = {}
+        self._instance_traits: dict[Term, dict[Trait, Fact]] = {}
+        self._holds: list[Holds] = []
+        self._survey([*terms, *(t for fact in self.facts for t in fact_terms(fact))])
+        self._sort()
+        self.terms = [self.prepare(t) for t in terms]
+        self.relations: list[tuple[n.Rel, Fact]] = [
+            (self._prepare_relation(fact.relation), self._source[fact]) for fact in self._holds
+        ]
+        self.relations += self._inherited()
+
+    def _survey(self, terms: list[Term]) -> None:
+        self.parts = parts = list(dict.fromkeys(part for t in terms for part in subterms(t)))
+        events = [part for part in parts if isinstance(part, n.Event)]
+        self.variables = {event.variable for event in events}
+        self.booleans = sorted({e.variable for e in events if e.value in (s.TRUE, s.FALSE)})
+        self.has_classes = s.CLASS in self.variables
+        shapes = [p.shape for p in parts if isinstance(p, n.Sym)]
+        shapes += [(p.size, 1) for p in parts if isinstance(p, n.Identity)]
+        limits = [p.high for p in parts if isinstance(p, n.Index) and p.high is not None]
+        self.sizes = {size for both in shapes for size in both if isinstance(size, str)}
+        letters = (v for t in limits for v in variables(t) if isinstance(v, n.Sym))
+        self.sizes |= {v.name for v in letters if not v.indices and not v.args}
+
+    def _sort(self) -> None:
+        self.count, self.first = s.c, 1
+        self.labels: tuple[Term, ...] | None = None
+        self.flags: dict[type, Fact] = {type(fact): fact for fact in self.facts}
+        if isinstance(counted := self.flags.get(ClassCount), ClassCount):
+            self.count, self.first = counted.count, counted.first
+        defines: list[Define] = []
+        if isinstance(listed := self.flags.get(Classes), Classes):
+            self.labels = listed.labels
+            if counted:
+                defines.append(Define(self.count, n.term(len(listed.labels))))
+                self._source[defines[0]] = listed
+        for fact in self.facts:
+            match fact:
+                case Define(n.Sym(name, (), ()), body) | Holds(
+                    n.Rel(n.Sym(name, (), ()), "=", body)
+                ):
+                    size = rational(body)
+                    if size and size > 0 and size.denominator == 1 and name in self.sizes:
+                        self.fixed_sizes.setdefault(name, int(size))
+        for fact in sorted(self.facts, key=lambda f: isinstance(f, Holds)):
+            recast = self._recast(map_fact(fact, self._resize), defines)
+            self._source[recast] = fact
+            if isinstance(recast, Has):
+                self._traits.setdefault(recast.symbol.name, []).append(recast)
+            elif isinstance(recast, Define):
+                defines.append(recast)
+            elif isinstance(recast, Holds):
+                self._holds.append(recast)
+        self.definitions = Definitions(defines)
+        fixed = Definitions(defines).lookup(self.count)
+        count = rational(fixed) if fixed is not None else None
+        if self.labels is None and count and count.denominator == 1 and 1 < count <= 50:
+            self.labels = tuple(n.term(self.first + k) for k in range(int(count)))
+            self.flags[Classes] = self._source[self.definitions.find(self.count)[0]]  # type: ignore[index]
+
+    def _recast(self, fact: Fact, defines: list[Define]) -> Fact:
+        """The most useful fact that says the same."""
+        if isinstance(fact, Define):
+            if fact.params or self._can_define(fact.head, fact.body, defines):
+                return fact
+            return Holds(n.Rel(fact.head, "=", fact.body))
+        if isinstance(fact, Holds) and fact.relation.op == "=":
+            sides = fact.relation.left, fact.relation.right
+            for a, b in (sides, sides[::-1]):
+                if trait := _matrix_trait(a, b):
+                    return trait
+                # A scalar with an Index must be solved for, as the index may take any value.
+                plain = shape(a) != SCALAR or not any(isinstance(v, n.Index) for v in subterms(a))
+                if plain and isinstance(a, n.Sym | n.Prob) and self._can_define(a, b, defines):
+                    return Define(a, b)
+        return fact
+
+    def _can_define(self, head: n.Sym | n.Prob, body: Term, defines: list[Define]) -> bool:
+        if any(old.head == head for old in defines):
+            return False
+        if isinstance(head, n.Prob):
+            others = any(isinstance(part, n.Prob) for part in subterms(body))
+            return self.is_primitive(head) and not others
+        try:
+            Definitions([*defines, Define(head, body)]).unfold(head)
+        except CircularDefinition:
+            return False
+        return True
+
+    def is_primitive(self, p: n.Prob) -> bool:
+        """Whether it is a prior or a likelihood: one that the others are computed from."""
+        if len(p.events) != 1 or p.events[0].variable in self.booleans:
+            return False
+        given = [event.variable for event in p.given]
+        if p.events[0].variable == s.CLASS or not self.has_classes:
+            return not given
+        return given == [s.CLASS]
+
+    def _resize(self, t: Term) -> Term:
+        sizes = self.fixed_sizes
+        if not sizes:
+            return t
+        if isinstance(t, n.Identity):
+            return n.Identity(sizes.get(t.size, t.size))
+        if isinstance(t, n.Sym):
+            rows, columns = t.shape
+            t = replace(t, shape=(sizes.get(rows, rows), sizes.get(columns, columns)))
+        return map_children(t, self._resize)
+
+    def prepare(self, t: Term) -> Term:
+        return self.definitions.unfold(self._resize(t))
+
+    def _prepare_relation(self, relation: n.Rel) -> n.Rel:
+        return n.Rel(self.prepare(relation.left), relation.op, self.prepare(relation.right))
+
+    def _inherited(self) -> Iterator[tuple[n.Rel, Fact]]:
+        """A defined symbol or prior keeps its sign, which then bears on its definition."""
+        priors = self.definitions.by_family.get(((s.CLASS,), ()), [])
+        for fact in priors:
+            body = self.prepare(fact.body)
+            if variables(body) and not fact.params:
+                yield n.Rel(body, ">", n.ZERO), self._source[fact]
+                yield n.Rel(body, "<", n.ONE), self._source[fact]
+        for instance in list(self.definitions.met):
+            if isinstance(instance, n.Sym) and instance.shape == SCALAR:
+                traits, body = self.traits(instance), self.prepare(instance)
+                for trait, op, bound in _BOUNDS:
+                    if trait in traits:
+                        yield n.Rel(body, op, bound), traits[trait]
+
+    def traits(self, t: Term) -> dict[Trait, Fact]:
+        known = self._instance_traits.get(t)
+        if known is None:
+            known = self._instance_traits[t] = {}
+            for fact in self._traits.get(t.name, ()) if isinstance(t, n.Sym) else ():
+                assert isinstance(t, n.Sym)
+                pattern = replace(fact.symbol, args=t.args, shape=t.shape)
+                params = tuple(i for i in pattern.indices if isinstance(i, n.Index))
+                if bool(t.args) == bool(fact.symbol.args) and match(pattern, t, params) is not None:
+                    for trait in (fact.trait, *IMPLIED.get(fact.trait, ())):
+                        known.setdefault(trait, self._source[fact])
+        return known
+
+    def has(self, t: Term, trait: Trait) -> bool:
+        fact = self.traits(t).get(trait)
+        if fact is not None:
+            self.used[fact] = None
+        return fact is not None
+
+    def flag(self, kind: type[EqualPriors | IndependentFeatures | Classes]) -> bool:
+        if kind in self.flags:
+            self.used[self.flags[kind]] = None
+        return kind in self.flags
+
+    def class_labels(self) -> tuple[Term, ...] | None:
+        return self.labels if self.flag(Classes) else None
+
+    def gives_densities(self) -> bool:
+        heads = (fact.head for facts in self.definitions.by_family.values() for fact in facts)
+        return any(isinstance(h, n.Prob) and h.events[0].variable != s.CLASS for h in heads)
+
+    def is_size(self, t: Term) -> bool:
+        return isinstance(t, n.Sym) and t.name in self.sizes and t == n.Sym(t.name)
+
+    def is_class_count(self, t: Term) -> bool:
+        """With no fact about it, c counts the classes only where there are classes to count."""
+        if t != self.count or self.labels is not None:
+            return False
+        indexed = any(isinstance(p, n.Index) and p.low is None for p in self.parts)
+        return ClassCount in self.flags or self.has_classes or indexed
+
+    def randoms(self, t: Term) -> list[n.Sym]:
+        """The random symbols that an expectation of the term averages over."""
+        if isinstance(t, n.Expect | n.Covariance):
+            return []
+        found = [r for child in children(t) for r in self.randoms(child)]
+        if isinstance(t, n.Sym) and self.has(t, Trait.RANDOM):
+            found.append(t)
+        return [r for r in dict.fromkeys(found) if not (isinstance(t, n.Binder) and r == t.var)]
+
+    def as_integral(self, t: n.Expect) -> Term | None:
+        """The expectation as a sum or integral, if its variables' probabilities are spoken of."""
+        randoms = self.randoms(t.body)
+        names = [s.CLASS if self.has(r, Trait.CLASS) else r.name for r in randoms]
+        if not randoms or any(r.indices for r in randoms) or not self.variables >= set(names):
+            return None
+        result = t.body * n.Prob(tuple(map(n.Event, names, randoms)))
+        for r in randoms:
+            discrete = self.has(r, Trait.CLASS) or self.has(r, Trait.NATURAL)
+            result = n.Sum(r, result) if discrete else n.Integral(r, result)
+        return result
+
+    def consulted(self) -> tuple[Fact, ...]:
+        defined = {self._source[fact] for fact in self.definitions.met.values()}
+        return tuple(fact for fact in self.facts if fact in self.used or fact in defined)
+
+
+_BOUNDS: tuple[tuple[Trait, n.Comparison, Term], ...] = (
+    (Trait.POSITIVE, ">", n.ZERO),
+    (Trait.NONNEGATIVE, ">=", n.ZERO),
+    (Trait.PROBABILITY, "<", n.ONE),
+)

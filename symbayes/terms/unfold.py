@@ -1,0 +1,112 @@
+"""Replacing defined symbols by what they stand for."""
+
+from collections.abc import Hashable, Iterable
+
+from symbayes.terms import nodes as n
+from symbayes.terms.facts import Define, Fact
+from symbayes.terms.nodes import Term
+from symbayes.terms.shapes import shape
+from symbayes.terms.walk import children, map_children, rational, substitute
+
+
+class CircularDefinition(Exception):
+    """A symbol is defined, in the end, by itself."""
+
+
+def family(t: Term) -> Hashable:
+    """What all instances of a symbol, or of a probability, have in common."""
+    if isinstance(t, n.Sym):
+        return t.name, len(t.indices), len(t.args)
+    assert isinstance(t, n.Prob)
+    return tuple(e.variable for e in t.events), tuple(e.variable for e in t.given)
+
+
+def is_plain_index(t: Term) -> bool:
+    return isinstance(t, n.Index | n.Label | n.Sym | n.Extremum) or rational(t) is not None
+
+
+def match(pattern: Term, t: Term, params: tuple[Term, ...]) -> dict[Term, Term] | None:
+    """The values of `params` that turn the pattern into the term."""
+    found: dict[Term, Term] = {}
+
+    def fits(p: Term, u: Term) -> bool:
+        if p in params:
+            suits = is_plain_index(u) if isinstance(p, n.Index) else shape(p) == shape(u)
+            return suits and found.setdefault(p, u) == u
+        if rational(p) is not None:
+            return rational(p) == rational(u)
+        if type(p) is not type(u) or len(children(p)) != len(children(u)):
+            return False
+        same_node = map_children(p, lambda _: n.ZERO) == map_children(u, lambda _: n.ZERO)
+        return same_node and all(map(fits, children(p), children(u)))
+
+    return found if fits(pattern, t) else None
+
+
+class Definitions:
+    """The Define facts, indexed for look-up. `met` holds each instance that was looked up."""
+
+    def __init__(self, facts: Iterable[Fact]) -> None:
+        self.by_family: dict[Hashable, list[Define]] = {}
+        self.met: dict[Term, Define] = {}
+        self._bodies: dict[Define, Term] = {}
+        self._open: list[Define] = []
+        for fact in sorted(
+            (f for f in facts if isinstance(f, Define)), key=lambda f: len(f.params)
+        ):
+            self.by_family.setdefault(family(fact.head), []).append(fact)
+
+    def find(self, t: Term) -> tuple[Define, dict[Term, Term]] | None:
+        for fact in self.by_family.get(family(t), ()):
+            values = match(fact.head, t, fact.params)
+            if values is not None:
+                return fact, values
+        return None
+
+    def lookup(self, t: Term) -> Term | None:
+        """What this symbol or probability stands for, with its own symbols unfolded."""
+        found = self.find(t)
+        if found is None:
+            return None
+        fact, values = found
+        self.met[t] = fact
+        if fact not in self._bodies:
+            if fact in self._open:
+                raise CircularDefinition
+            self._open.append(fact)
+            try:
+                self._bodies[fact] = self.unfold(fact.body)
+            finally:
+                self._open.pop()
+        return substitute(self._bodies[fact], values) if values else self._bodies[fact]
+
+    def unfold(self, t: Term, bound: frozenset[Term] = frozenset(), depth: int = 0) -> Term:
+        """Unfold the symbols, not the probabilities.
+
+        A body's free variables are meant to be captured: with z defined from x, an integral of z
+        over x varies z.
+        """
+        if not self.by_family or t in bound:
+            return t
+        if depth > len(self.by_family) + 20:
+            raise CircularDefinition
+        if isinstance(t, n.Binder):
+            bound = bound | {t.var}
+        t = map_children(t, lambda child: self.unfold(child, bound, depth))
+        body = self.lookup(t) if isinstance(t, n.Sym) else None
+        return t if body is None else self.unfold(body, frozenset(), depth + 1)
+
+
+def unfold(t: Term, facts: Iterable[Fact]) -> Term:
+    """The term with each defined symbol and probability written out."""
+    definitions = Definitions(facts)
+
+    def probabilities(u: Term, within: tuple[Term, ...]) -> Term:
+        if u in within:
+            raise CircularDefinition
+        body = definitions.lookup(u) if isinstance(u, n.Prob) else None
+        if body is not None:
+            return probabilities(definitions.unfold(body), (*within, u))
+        return map_children(u, lambda child: probabilities(child, within))
+
+    return probabilities(definitions.unfold(t), ())
