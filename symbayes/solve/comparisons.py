@@ -127,7 +127,7 @@ def _log_of(weight: Expr, density: Expr) -> Expr:
 def _by_polynomial(found: Comparison, polynomial: Expr, case: Case) -> Comparison:
     coefficients = _coefficients(polynomial, X, case)
     if len(coefficients) > 1:
-        coefficients = _scaled(coefficients, case)
+        coefficients = scaled_to_whole(coefficients, case)
     polynomial = sp.Add(*(c * X**k for k, c in enumerate(reversed(coefficients))))
     return replace(found, polynomial=polynomial, roots=_roots(coefficients, case))
 
@@ -144,7 +144,7 @@ def _coefficients(polynomial: Expr, variable: Expr, case: Case) -> list[Expr]:
     return coefficients
 
 
-def _scaled(coefficients: list[Expr], case: Case) -> list[Expr]:
+def scaled_to_whole(coefficients: list[Expr], case: Case) -> list[Expr]:
     """Times a positive factor that clears the fractions from the powers of x."""
     powers = [c for c in coefficients[:-1] if c != 0]
     common = sp.factor_terms(sp.together(sp.Add(*(c * sp.Dummy() for c in powers))), clear=True)

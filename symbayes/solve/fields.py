@@ -129,8 +129,8 @@ class Numbers:
         known = self.letters()
         self._signed = {
             letter: sp.Symbol(letter.name, positive=True)
-            for letter in {*known.symbols, *sp.Tuple(*needed).free_symbols}
-            if Letters([*known.symbols, letter], known.positive).sign(letter) == 1
+            for letter in known.symbols
+            if known.sign(letter) == 1
         }
         self.spellings = {self._signed.get(k, k): v for k, v in self.spellings.items()}
 
@@ -159,15 +159,14 @@ class Numbers:
         if zero != 0:
             fail("assume", f"the equation {zero} = 0 cannot be solved for one letter")
 
-    def _settled(self, value: Expr) -> Expr:
+    def settled(self, value: Expr) -> Expr:
         return value.xreplace(self._values).xreplace(self._signed)
 
     def letters(self) -> Letters:
         gone = {self._signed.get(letter, letter) for letter in self._values}
-        return Letters(
-            (letter for letter in self.spellings if letter not in gone),
-            map(self._settled, self._positive),
-        )
+        positive = [self.settled(value) for value in self._positive]
+        unread = sorted(sp.Tuple(*positive).free_symbols - set(self.spellings), key=str)
+        return Letters((s for s in (*self.spellings, *unread) if s not in gone), positive)
 
     def _convert(self, term: n.Term, place: str, feature: bool = False) -> Expr:
         from symbayes.terms.bridge import to_sympy
@@ -184,13 +183,13 @@ class Numbers:
                 letter = sp.Symbol("lamda" if symbol.name == "lambda" else symbol.name, real=True)
                 real[symbol] = letter
                 self.spellings.setdefault(self._signed.get(letter, letter), part)
-                if part.name == r"\sigma" and letter not in self._positive:
-                    self.require(letter, place, "")
+                if part.name == r"\sigma" and place != "assume":
+                    self.require(self.settled(letter), place, "a deviation must be positive")
             elif isinstance(part, n.Sym | n.Prob | n.Sum | n.Integral | n.Matrix | n.Expect):
                 fail(place, "expected a formula in numbers, letters and elementary functions")
         value = to_sympy(term).xreplace(real).doit()
         value = value.replace(lambda e: type(e).__name__ == "Phi", lambda e: Phi(*e.args))
-        return self._settled(value)
+        return self.settled(value)
 
     def formula(self, value: Any, place: str, feature: bool = False) -> Expr:
         if (number := plain_number(value, place)) is not None:

@@ -51,7 +51,7 @@ def _order(a: Expr, b: Expr, case: Case) -> int:
     return case.compare(a, b)
 
 
-def _piece(density: Density, point: Expr, case: Case) -> Piece | None:
+def piece_at(density: Density, point: Expr, case: Case) -> Piece | None:
     covering = (p for p in density.pieces if case.value(p.low) < point < case.value(p.high))
     return next(covering, None)
 
@@ -67,7 +67,7 @@ def _comparisons(problem: Problem, densities: Sequence[Density], case: Case) -> 
         weighted = [(w, d) for w, d in zip(problem.gain(*pair), densities, strict=True) if w != 0]
         for cell in pairwise(_ordered(_ends(d for _, d in weighted), case)):
             point = case.value(numerics.inside(*cell))
-            here = [(w, p.density) for w, d in weighted if (p := _piece(d, point, case))]
+            here = [(w, p.density) for w, d in weighted if (p := piece_at(d, point, case))]
             found.append(compare(pair, cell, here, landmarks, case))
     return found
 
@@ -84,7 +84,7 @@ def _regions(
     regions: list[Region] = []
     for low, high in pairwise(_ordered(_ends(densities) + roots, case)):
         point = case.value(numerics.inside(low, high))
-        if not any(_piece(density, point, case) for density in possible):
+        if not any(piece_at(density, point, case) for density in possible):
             continue
         beaten = set()
         for c in comparisons:
@@ -166,6 +166,12 @@ def _stretched(rate: Expr) -> Density:
     return Density((Piece(-half, high, formula, None),), rate, sp.sqrt(rate + 1), formula)
 
 
+def densities(problem: Problem) -> list[Density]:
+    models = [c.likelihood for c in problem.classes]
+    stretched = [_stretched(g.rate[0]) for g in models if isinstance(g, Counts)]
+    return stretched or [g for g in models if isinstance(g, Density)]
+
+
 def at_most(count: Expr, rate: Expr) -> Expr:
     """The probability that a Poisson count is no more than this."""
     if count == -1 or count == sp.oo or rate == 0:
@@ -177,7 +183,7 @@ def at_most(count: Expr, rate: Expr) -> Expr:
 
 def counts(problem: Problem, likelihoods: Sequence[Counts], case: Case) -> Line:
     rates = [likelihood.rate[0] for likelihood in likelihoods]
-    line = partition(problem, [_stretched(rate) for rate in rates], case)
+    line = partition(problem, densities(problem), case)
     if not line.regions:
         return line
     regions, low = [], sp.S.Zero

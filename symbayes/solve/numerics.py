@@ -24,7 +24,7 @@ def _exp(power: Real) -> Real:
 
 
 def real(value: Expr) -> Real:
-    return mp.mpf(value.evalf(mp.dps)._to_mpmath(mp.prec))
+    return mp.mpf(value.evalf(mp.dps, maxn=400)._to_mpmath(mp.prec))
 
 
 def to_float(value: Real) -> Expr:

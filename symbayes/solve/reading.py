@@ -145,7 +145,7 @@ def _problem(
         letters=numbers.letters(),
         spellings=numbers.spellings,
         assumed=numbers.facts,
-        needed=tuple(dict.fromkeys((*needed, *numbers.needed))),
+        needed=tuple(dict.fromkeys(map(numbers.settled, (*needed, *numbers.needed)))),
         decimal=numbers.decimals > 0 and not numbers.fractions,
         unbiased=unbiased,
         counted=counted,

@@ -1,0 +1,44 @@
+"""Worked solutions of problem files."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from symbayes.api.documents import Derivation
+from symbayes.notation.tables import Notation
+from symbayes.render.options import Options
+from symbayes.solve import reading, record, solution
+from symbayes.solve.key import document
+
+Observation = str | float | Sequence[float]
+
+
+class Solution(Derivation):
+    """The answer key to a decision problem."""
+
+    def __init__(self, solved: solution.Solution, **options: Any) -> None:
+        super().__init__(document.write(solved), **options)
+        self._solved = solved
+
+    @property
+    def result(self) -> Any:
+        """The Bayes risk as a SymPy expression; None if letters leave it with no closed form."""
+        risk = record.by_case(self._solved.answers, lambda answer: answer.risk)
+        return None if risk is None else record.standard(risk)
+
+    def _json(self, notation: Notation, options: Options) -> dict[str, Any]:
+        return record.record(self._solved, notation) | super()._json(notation, options)
+
+
+def _text(x: Observation) -> str:
+    return ",".join(map(str, x)) if isinstance(x, Iterable) and not isinstance(x, str) else str(x)
+
+
+def solve(
+    path: str | Path, at: str | float | Iterable[Observation] = (), **options: Any
+) -> Solution:
+    """The rule, the boundary and the risk of a problem file, with each observation in `at` worked."""
+    problem = reading.load(Path(path))
+    observations = at if isinstance(at, Iterable) and not isinstance(at, str) else [at]
+    points = [reading.read_point(_text(x), problem) for x in observations]
+    return Solution(solution.solve(problem, points), **options)

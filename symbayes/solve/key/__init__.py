@@ -1,0 +1,1 @@
+"""The answer key: a solution written out as a derivation."""

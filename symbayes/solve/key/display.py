@@ -1,0 +1,182 @@
+"""SymPy values as the terms that a lecturer would write."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from fractions import Fraction
+
+import sympy as sp
+
+from symbayes.solve.letters import Expr
+from symbayes.solve.numerics import mp, real
+from symbayes.solve.problem import Phi, X
+from symbayes.terms import nodes as n
+from symbayes.terms.bridge.tidy import negated, tidy_product
+from symbayes.terms.nodes import Term
+from symbayes.terms.walk import subterms
+
+DIGITS = 4  # Significant ones, in a rounded number.
+LONGEST = 10**9  # A fraction with longer parts is shown rounded.
+_MOST_PLACES = 8
+_FUNCTIONS: dict[type, n.Function] = {
+    sp.log: "ln", sp.Abs: "abs", sp.atan: "arctan", sp.erf: "erf", sp.sin: "sin", sp.cos: "cos",
+    sp.factorial: "factorial", sp.sign: "sign", sp.Min: "min", sp.Max: "max", Phi: "Phi",
+}  # fmt: skip
+_COMPARISONS: dict[str, n.Comparison] = {"==": "=", "<": "<", "<=": "<=", ">": ">", ">=": ">="}
+
+
+def places(value: Expr) -> int | None:
+    """How many decimal places write a fraction exactly, if a few do."""
+    fitting = (k for k in range(_MOST_PLACES + 1) if value.is_Rational and 10**k % value.q == 0)
+    return next(fitting, None)
+
+
+def decimal(value: Expr) -> Term:
+    """Rounded; with a power of ten if it is very small or large."""
+    if places(value) is not None and abs(value.p) < LONGEST:
+        return _signed(Fraction(value.p, value.q), places(value))
+    number = real(value)
+    if not number:
+        return n.ZERO
+    power = int(mp.floor(mp.log10(abs(number))))
+    scale = 0 if -5 <= power < 9 else power
+    kept = max(DIGITS - 1 - power + scale, 3)
+    digits = _signed(Fraction(int(mp.nint(number * mp.mpf(10) ** (kept - scale))), 10**kept), kept)
+    return digits * n.term(10) ** scale if scale else digits
+
+
+def _signed(value: Fraction, count: int | None) -> Term:
+    size = n.Num(abs(value), count or None)
+    return n.Neg(size) if value < 0 else size
+
+
+class Display:
+    """`names` spells the symbols; `variables` are those by whose powers a sum is ordered."""
+
+    def __init__(
+        self, names: Mapping[Expr, Term], as_decimals: bool, longest: int = LONGEST
+    ) -> None:
+        self.names = {X: n.Sym("x"), **names}
+        self.variables: list[Expr] = [X]
+        self.as_decimals, self.longest = as_decimals, longest
+        self._rounded: set[Term] = set()
+
+    def is_rounded(self, term: Term) -> bool:
+        return any(part in self._rounded for part in subterms(term))
+
+    def rounded(self, value: Expr) -> Term:
+        term = decimal(value)
+        self._rounded |= {t for t in subterms(term) if isinstance(t, n.Num) and t.places}
+        return term
+
+    def matrix(self, rows: Iterable[Sequence[Expr]]) -> Term:
+        return n.Matrix(tuple(tuple(map(self, row)) for row in rows))
+
+    def column(self, values: Iterable[Expr]) -> Term:
+        return self.matrix([value] for value in values)
+
+    def __call__(self, value: Expr) -> Term:
+        if value in self.names:
+            return self.names[value]
+        if value.has(sp.Float) and value.is_number:
+            return self.rounded(value)
+        if value.is_Rational:
+            if max(abs(value.p), value.q) >= self.longest:
+                return self.rounded(value)
+            if self.as_decimals and places(value) is not None:
+                return decimal(value)
+            return n.term(Fraction(value.p, value.q))
+        constants = {sp.pi: n.PI, sp.E: n.E, sp.oo: n.INFINITY, -sp.oo: -n.INFINITY}
+        if value in constants:
+            return constants[value]
+        match value:
+            case sp.Add():
+                return self._sum(value.args)
+            case sp.Mul():
+                return self._product(value)
+            case sp.exp():
+                power = self(value.args[0])
+                simple = not any(isinstance(t, n.Div | n.Call) for t in subterms(power))
+                return n.E**power if simple else n.exp(power)
+            case sp.Pow(base=base, exp=power):
+                if power.is_Rational and power < 0:
+                    return self._product(value)
+                return (
+                    n.sqrt(self(base)) if power == sp.S.Half else self(base) ** self._plain(power)
+                )
+            case sp.log() if value.args[0].is_Rational:
+                return n.ln(self._plain(value.args[0]))
+            case sp.Piecewise():
+                *pairs, last = value.args
+                otherwise = self(last.expr) if last.cond == sp.true else None
+                pairs += [last] * (otherwise is None)
+                return n.Cases(tuple((self(v), self(test)) for v, test in pairs), otherwise)
+            case sp.And() | sp.Or():
+                return n.Logic("and" if value.func == sp.And else "or", (*map(self, value.args),))
+            case sp.Rel():
+                return n.Rel(self(value.lhs), _COMPARISONS.get(value.rel_op, "!="), self(value.rhs))
+        args = tuple(map(self, value.args))
+        if value.func in _FUNCTIONS:
+            return n.Call(_FUNCTIONS[value.func], args)
+        name = value.func.__name__
+        return n.Sym(r"\Gamma" if "gamma" in name else rf"\operatorname{{{name}}}", args=args)
+
+    def _plain(self, value: Expr) -> Term:
+        """Short fractions stay fractions in an exponent or a logarithm."""
+        short = value.is_Rational and max(abs(value.p), value.q) < 100
+        return n.term(Fraction(value.p, value.q)) if short else self(value)
+
+    def _sum(self, parts: Sequence[Expr]) -> Term:
+        def order(part: Expr) -> tuple[object, ...]:
+            powers = part.as_powers_dict()
+            degrees = [-float(k) if (k := sp.S(powers[v])).is_number else 0 for v in self.variables]
+            varies = part.has(*self.variables)
+            special = not part.is_rational_function() or (part.is_number and not part.is_Rational)
+            names = sorted(symbol.name for symbol in part.free_symbols)
+            rank = sum(degrees), not varies, min(degrees), degrees, special, not names, names
+            return *rank, sp.default_sort_key(part)
+
+        terms = [self(part) for part in sorted(parts, key=order)]
+        positive = next((t for t in terms if not isinstance(t, n.Neg)), terms[0])
+        if len(terms) == 2 or not sp.Tuple(*parts).has(*self.variables):
+            terms.insert(0, terms.pop(terms.index(positive)))
+        return n.add(*terms)
+
+    def _product(self, value: Expr) -> Term:
+        number, rest = value.as_coeff_Mul()
+        factors: list[Term] = []
+        roots: dict[bool, list[Expr]] = {True: [], False: []}
+        for factor in sp.Mul.make_args(rest):
+            base, power = factor.as_base_exp() if factor.is_Pow else (factor, sp.S.One)
+            if abs(power) == sp.S.Half and not base.has(*self.variables):
+                roots[bool(power > 0)].append(base)
+            elif power.is_Rational and power < 0:
+                factors.append(1 / self(base**-power))
+            else:
+                factors.append(self(factor))
+        above, below = sp.Mul(*roots[True]), sp.Mul(*roots[False])
+        if below != 1 and above.is_Integer and number.is_Rational and number.q % above == 0:
+            # SymPy writes 1/sqrt(2 pi) as sqrt(2)/(2 sqrt(pi)).
+            number, above, below = number * above, sp.S.One, below * above
+        factors += [n.sqrt(self(above))] * (above != 1) + [1 / n.sqrt(self(below))] * (below != 1)
+        divides = any(isinstance(factor, n.Div) for factor in factors)
+        coefficient = self._plain(number) if divides or abs(number) == sp.S.Half else self(number)
+        linear = isinstance(coefficient.arg if number < 0 else coefficient, n.Div) and not divides  # type: ignore[attr-defined]
+        if linear and rest.has(*self.variables[1:]):
+            return coefficient * tidy_product(factors)
+        return tidy_product([coefficient, *factors])
+
+    def times(self, *values: Expr | Term) -> Term:
+        """A product left as it is, to show the numbers put in."""
+        terms = [value if isinstance(value, Term) else self(value) for value in values]
+        return n.Mul(tuple(terms)) if len(terms) > 1 else terms[0]
+
+    def scaled(self, weight: Expr, term: Term) -> Term:
+        if weight.could_extract_minus_sign() and not weight.is_Add:
+            return negated(self.scaled(-weight, term))
+        return term if weight == 1 else self.times(weight, term)
+
+    def positive(self, value: Expr) -> n.Rel:
+        """That a value is positive, with its negative terms taken to the other side."""
+        less = sp.Add(*(p for p in sp.Add.make_args(value) if p.could_extract_minus_sign()))
+        if (value - less).is_number:
+            return n.Rel(self(-less), "<", self(value - less))
+        return n.Rel(self(value - less), ">", self(-less))

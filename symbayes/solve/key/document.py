@@ -1,0 +1,127 @@
+"""The whole key: the problem, the working of each case, the observations, the results."""
+
+from collections.abc import Iterator
+
+from symbayes.derive import model
+from symbayes.solve import line
+from symbayes.solve.finite import Outcomes
+from symbayes.solve.key import normals, observations, regions, statement
+from symbayes.solve.key.display import decimal, places
+from symbayes.solve.key.sheet import RISK, Line, Sheet, length, listing
+from symbayes.solve.letters import Expr
+from symbayes.solve.solution import Answer, Solution
+from symbayes.terms import nodes as n
+from symbayes.terms import symbols as s
+from symbayes.terms.facts import Holds, Relation, Text
+from symbayes.terms.nodes import Term
+from symbayes.terms.walk import subterms
+
+MOST_WORKED = 4  # Cases.
+_SHORT = 30  # Nodes, for an exact value to stand in a box beside its decimal.
+EMPIRICAL = n.Sym(r"\hat{R}")
+
+
+def _boxed(sheet: Sheet, lead: Text, left: Term, value: Expr) -> model.Result:
+    exact = sheet.show(value)
+    if not value.is_number or (exact == decimal(value) and not sheet.show.is_rounded(exact)):
+        return model.Result(lead=lead, left=left, term=exact)
+    if length(exact) > _SHORT or sheet.show.is_rounded(exact) or sheet.problem.rounded:
+        return model.Result(lead=lead, left=left, relation=Relation.ROUNDED, term=decimal(value))
+    relation = Relation.ROUNDED if places(value) is None else Relation.EQUAL
+    return model.Result(
+        lead=lead, left=n.Rel(left, "=", exact), relation=relation, term=decimal(value)
+    )
+
+
+def _case(sheet: Sheet, answer: Answer, prefix: str) -> Iterator[model.Result]:
+    sheet.named = {}
+    match answer.analysis:
+        case Outcomes():
+            rule = observations.write(sheet, answer.analysis, answer)
+        case line.Line():
+            rule = regions.write(sheet, answer.analysis, answer)
+        case space:
+            rule = normals.write(sheet, space, answer)
+    if rule is not None:
+        used = {name: term for name, term in sheet.named.items() if name in set(subterms(rule))}
+        yield model.Result(
+            lead=(f"{prefix}Bayes rule",), left=s.rule(sheet.x), term=rule, where=sheet.define(used)
+        )
+    if answer.risk is not None:
+        yield _boxed(sheet, (f"{prefix}Bayes risk",), RISK, answer.risk)
+    if answer.error is not None and (answer.error.is_number or answer.error != answer.risk):
+        yield _boxed(sheet, (f"{prefix}Probability of error",), s.error(), answer.error)
+
+
+def _empirical(
+    sheet: Sheet, solution: Solution, taken: tuple[tuple[int, ...], ...], value: Expr
+) -> None:
+    problem, count = solution.problem, sum(map(sum, taken))
+    sheet.heading("The empirical risk")
+    sheet.table(
+        ["Action", *(("Samples of ", *sheet.class_(j)) for j in sheet.classes)],
+        ([f"{a + 1}: {problem.actions[a]}", *map(n.term, taken[a])] for a in sheet.actions),
+        "What the rule decides for the samples themselves.",
+    )
+    losses = (
+        sheet.show.times(problem.loss[a][j], n.term(taken[a][j]))
+        for a in sheet.actions
+        for j in sheet.classes
+        if problem.loss[a][j] != 0
+    )
+    first = Line(n.add(*losses) / count, f"The mean loss over the {count} samples.", "given")
+    sheet.chain(EMPIRICAL, first, *sheet.result(value))
+    sheet.say(
+        "The Bayes risk takes the estimates for the truth. The empirical risk is measured on the "
+        "samples that gave them, so it tends to be lower than the risk on new data."
+    )
+
+
+def write(solution: Solution) -> model.Derivation:
+    sheet, answers = Sheet(solution.problem), solution.answers
+    statement.write(sheet)
+    results: list[model.Result] = []
+    for k, answer in enumerate(answers[:MOST_WORKED], 1):
+        sheet.conditions = tuple(Holds(sheet.show.positive(c)) for c in answer.conditions)
+        several = len(answers) > 1
+        if several:
+            sheet.heading(f"Case {k} of {len(answers)}")
+            sheet.suffix = f"-{k}"
+        if sheet.conditions:
+            lead = "This case holds when" if several else "The solution below needs"
+            sheet.blocks.append(model.Suppose((lead,), sheet.conditions))
+        results += _case(sheet, answer, f"Case {k}: " * several)
+    sheet.conditions, sheet.named = (), {}
+    if (empirical := solution.empirical_risk) is not None and solution.taken:
+        _empirical(sheet, solution, solution.taken, empirical)
+        results.append(_boxed(sheet, ("Empirical risk",), EMPIRICAL, empirical))
+    for decision in solution.points:
+        x = observations.observed(sheet, decision.point)
+        sheet.heading(
+            "The observation ", *((n.Rel(sheet.x, "=", x),) if len(decision.point) < 4 else ())
+        )
+        observations.work(sheet, decision)
+    return model.Derivation(
+        name=solution.problem.name,
+        title=solution.problem.title,
+        purpose=("Find the decision rule with the least expected loss, and its risk.",),
+        assumptions=sheet.assumed,
+        body=tuple(sheet.blocks),
+        results=tuple(results),
+        meaning=_meaning(sheet, answers),
+    )
+
+
+def _meaning(sheet: Sheet, answers: tuple[Answer, ...]) -> Text:
+    text: list[Text] = []
+    for k, answer in enumerate(answers[:MOST_WORKED], 1):
+        if tests := [(sheet.show.positive(c),) for c in answer.conditions]:
+            which = f"Case {k} holds" if answers[1:] else "This holds"
+            text.append((f"{which} when ", *listing(tests), ". "))
+    if rest := len(answers[MOST_WORKED:]):
+        text.append(
+            (f"Another {rest} cases are not worked; more assumptions would rule them out. ",)
+        )
+    if any(answer.risk is not None for answer in answers):
+        text.append(("No rule has a lower risk than the Bayes rule.",))
+    return tuple(part for sentence in text for part in sentence)

@@ -1,0 +1,312 @@
+"""Normal classes in several dimensions: the case, the discriminants, the boundaries, the risk."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import sympy as sp
+
+from symbayes.derive import model
+from symbayes.solve import matrices
+from symbayes.solve.comparisons import scaled_to_whole, tidy
+from symbayes.solve.families import normal
+from symbayes.solve.gaussian import Boundary, Projection, Space, squared_radius
+from symbayes.solve.key import figures, regions
+from symbayes.solve.key.risk import Pair, Totals, errors_and_risk, wanted
+from symbayes.solve.key.sheet import Line, Sheet, chance, label, listing
+from symbayes.solve.key.statement import covariance, mean, parameters
+from symbayes.solve.letters import Expr
+from symbayes.solve.problem import Gaussian, X
+from symbayes.solve.solution import Answer
+from symbayes.terms import nodes as n
+from symbayes.terms import symbols as s
+from symbayes.terms.facts import Fact, Text
+from symbayes.terms.nodes import HALF, Term
+
+MOST_WRITTEN = 3  # Dimensions, for matrices to stand in a line of working.
+MOST_EXACT = 8  # Dimensions, for the weights to be shown exactly.
+MOST_TERMS = 10  # Of a discriminant written as a polynomial.
+_CASES = {
+    "spherical": "The covariances are the same multiple of the identity (case 1)",
+    "diagonal": "The covariances are equal and diagonal (case 2)",
+    "shared": "The covariances are equal (case 2)",
+    "spherical-per-class": "The covariances are different multiples of the identity (case 3)",
+    "diagonal-per-class": "The covariances are diagonal but differ (case 3)",
+    "general": "The covariances differ (case 3)",
+}
+_SHAPES = {  # In the plane, and in more dimensions.
+    "hyperplane": ("a straight line", "a hyperplane"),
+    "parallel hyperplanes": ("a pair of parallel lines", "a pair of parallel hyperplanes"),
+    "intersecting hyperplanes": ("a pair of crossing lines", "a pair of intersecting hyperplanes"),
+    "ellipsoid": ("an ellipse", "an ellipsoid"),
+    "paraboloid": ("a parabola", "a paraboloid"),
+    "hyperboloid": ("a hyperbola", "a hyperboloid"),
+    "cone": ("a cone",) * 2,
+    "cylinder": ("a cylinder",) * 2,
+    "empty": ("empty: the inequality never changes sides",) * 2,
+}
+
+
+class _Key:
+    def __init__(self, sheet: Sheet, space: Space, answer: Answer) -> None:
+        self.sheet, self.space, self.answer, self.show = sheet, space, answer, sheet.show
+        self.normals = [g for c in sheet.problem.classes if isinstance(g := c.likelihood, Gaussian)]
+        self.d, self.x = sheet.problem.size, sheet.x
+        self.linear = "-per-" not in space.covariance and space.covariance != "general"
+        self.features = [sp.Dummy(f"x{k}", real=True) for k in range(min(self.d, MOST_EXACT))]
+        self.show.names |= {f: n.Sym("x", (label(k),)) for k, f in enumerate(self.features)}
+        self.show.variables[1:] = self.features
+        self.polynomials: dict[int, Expr] = {}
+        diagonal = space.covariance != "general"
+        terms = self.d * (1 if self.linear else 2 if diagonal else (self.d + 3) / 2)
+        self.expanded = self.d <= MOST_EXACT and terms <= MOST_TERMS
+
+    def values(self, *classes: int) -> tuple[Fact, ...]:
+        pairs = (pair for j in classes for pair in parameters(self.sheet, j).items())
+        return self.sheet.define(pairs)
+
+    def formula(self, mu: Term, inverse: Term, size: Term, prior: Term, x: Term) -> Term:
+        if self.linear:
+            return mu.T * inverse * x - HALF * mu.T * inverse * mu + n.ln(prior)
+        return -HALF * (x - mu).T * inverse * (x - mu) - HALF * n.ln(size) + n.ln(prior)
+
+    def general(self, j: Term) -> Term:
+        cov = covariance(self.sheet, j)
+        return self.formula(mean(self.sheet, j), cov.inv, n.det(cov), s.prior(j), self.x)
+
+    def weights(self, j: int) -> tuple[matrices.Rows, Sequence[Expr], Expr]:
+        """The inverse covariance, and the linear and constant terms."""
+        g, prior = self.normals[j], self.sheet.problem.classes[j].prior
+        if self.d <= MOST_EXACT or g.matrix.domain != sp.QQ or sp.Tuple(*g.mean).free_symbols:
+            inverse = matrices.entries(g.matrix.inv())
+            w = list(sp.Matrix(inverse) * sp.Matrix(g.mean))
+            form = sp.Matrix(w).dot(g.mean)
+        else:
+            rough = np.linalg.inv(matrices.floats(g.cov))
+            inverse = tuple(tuple(map(sp.Float, row)) for row in rough.round(14))
+            w = list(map(sp.Float, rough @ matrices.floats(g.mean)))
+            form = sp.Float(matrices.floats(w) @ matrices.floats(g.mean))
+        return inverse, w, sp.log(prior) - form / 2 - (0 if self.linear else sp.log(g.det) / 2)
+
+    def discriminant(self, j: int) -> None:
+        sheet, show, g = self.sheet, self.show, self.normals[j]
+        prior = sheet.problem.classes[j].prior
+        if prior == 0:
+            sheet.say("Class ", *sheet.class_(j), " has prior 0, so it never occurs.")
+            return
+        inverse, w, constant = self.weights(j)
+        if not self.expanded:
+            named = {
+                n.Sym("W", (label(j),), shape=(self.d, self.d)): show.matrix(
+                    [[-entry / 2 for entry in row] for row in inverse]
+                    if not self.linear
+                    else [[sp.S.Zero]]
+                ),
+                n.Sym("w", (label(j),), shape=(self.d, 1)): show.column(w),
+                n.Sym("w", (label(j), n.ZERO)): sheet.cell(constant),
+            }
+            lead = ("For class ", *sheet.class_(j), ",")
+            sheet.blocks.append(model.Suppose(lead, sheet.define(named)[self.linear :]))
+            return
+        x = sp.Matrix(self.features)
+        square = 0 if self.linear else sp.expand(x.dot(sp.Matrix(inverse) * x))
+        self.polynomials[j] = -square / 2 + x.dot(w) + constant
+        column = show.column(self.features)
+        lines = [
+            Line(self.general(label(j)), ("The discriminant of ", *sheet.class_(j), "."), "given")
+        ]
+        if self.d <= MOST_WRITTEN:
+            numbers = self.formula(
+                show.column(g.mean), show.matrix(inverse), show(g.det), show(prior), column
+            )
+            lines.append(Line(numbers, "Invert the covariance, and put in the numbers."))
+        lines.append(Line(show(self.polynomials[j]), "Multiply out."))
+        sheet.chain(
+            s.score(label(j), self.x),
+            *lines,
+            facts=(*self.values(j), *sheet.define({self.x: column})),
+        )
+
+    def discriminants(self) -> None:
+        sheet, x, j = self.sheet, self.x, s.j
+        sheet.heading("The discriminants")
+        score = n.ln(s.likelihood(x, j)) + n.ln(s.prior(j))
+        sheet.say(
+            f"{_CASES[self.space.covariance]}, so the discriminants are ",
+            "linear. " if self.linear else "quadratic. ",
+            "Each is ",
+            score,
+            " without the terms that all classes share.",
+        )
+        if not self.expanded:
+            big, w = n.Sym("W", (j,), shape=(self.d, self.d)), n.Sym("w", (j,), shape=(self.d, 1))
+            bias, mu, cov = n.Sym("w", (j, n.ZERO)), mean(sheet, j), covariance(sheet, j)
+            constant = -HALF * mu.T * cov.inv * mu + n.ln(s.prior(j))
+            named = {
+                big: -HALF * cov.inv,
+                w: cov.inv * mu,
+                bias: constant - HALF * n.ln(n.det(cov)),
+            }
+            form = x.T * big * x + w.T * x + bias
+            if self.linear:
+                named, form = {w: named[w], bias: constant}, w.T * x + bias
+            facts = sheet.define({s.score(j, x): form, **named})
+            sheet.blocks.append(model.Suppose(("In matrix form,",), facts))
+            exact = "exact arithmetic" if self.d <= MOST_EXACT else "floating point"
+            sheet.say(f"The weights are computed in {exact}; long numbers are rounded.")
+        for k in sheet.classes:
+            self.discriminant(k)
+
+    def boundary(self, found: Boundary) -> Term:
+        """The working, and the condition for the first action."""
+        sheet, show, x = self.sheet, self.show, self.x
+        over, under = label(found.over), label(found.under)
+        sheet.say(
+            f"The action {sheet.action(found.first)} beats {sheet.action(found.second)} where"
+        )
+        ratio = n.Rel(s.likelihood(x, over) / s.likelihood(x, under), ">", show(found.threshold))
+        sheet.chain(
+            *sheet.beats(found.first, found.second),
+            Line(ratio, "Put in the losses and priors, and divide."),
+            facts=sheet.conditional_risks(x),
+        )
+        priors = [sheet.problem.classes[j].prior for j in (found.over, found.under)]
+        level = sp.log(sp.factor(found.threshold * priors[0] / priors[1]))
+        test: Term = n.Rel(s.score(over, x) - s.score(under, x), ">", show(level))
+        lines, known = [], {s.score(label(j), x): show(p) for j, p in self.polynomials.items()}
+        if self.expanded:
+            gap = self.polynomials[found.over] - self.polynomials[found.under] - level
+            constant, varying = gap.as_independent(*self.features, as_Add=True)
+            parts = sp.Poly(varying, *self.features).terms() if varying != 0 else []
+            if parts:
+                *scaled, constant = scaled_to_whole(
+                    [*(c for _, c in parts), constant], self.answer.case
+                )
+                powers = (
+                    sp.Mul(*(f**k for f, k in zip(self.features, m, strict=True))) for m, _ in parts
+                )
+                varying = sp.Add(*(c * power for c, power in zip(scaled, powers, strict=True)))
+            last = n.Rel(show(varying), ">", show(tidy(-constant)))
+            lines.append(Line(last, "Put in the discriminants, and clear the fractions."))
+        sheet.chain(
+            test,
+            *lines,
+            facts=sheet.define(known),
+            premise=("Take logarithms; the priors move into the discriminants.",),
+        )
+        sheet.say(
+            "The boundary, where the two sides are equal, is ",
+            _SHAPES[found.shape][self.d > 2],
+            ".",
+        )
+        return lines[-1].term if lines else test
+
+    def boundaries(self) -> Term | None:
+        sheet, space = self.sheet, self.space
+        sheet.heading("The boundary" if len(space.boundaries) == 1 else "The boundaries")
+        tests = [self.boundary(found) for found in space.boundaries]
+        names = [n.Label(sheet.problem.actions[a]) for a in space.order]
+        if len(space.order) == 1:
+            sheet.say(f"No action beats {sheet.action(space.order[0])}, whatever is observed.")
+        elif not space.order:
+            pairs = len(sheet.actions) * (len(sheet.actions) - 1) // 2
+            if len(tests) < pairs:
+                sheet.say(
+                    "Where the losses of two actions differ on more than two classes, the boundary between them is in general no quadric: compare their conditional risks point by point."
+                )
+            sheet.say("An action is taken where it beats all the others.")
+        if self.d == 2:
+            figures.regions(sheet, self.normals, self.answer.case)
+        if not space.order:
+            return None
+        return n.Cases(tuple(zip(names, tests, strict=False)), names[-1]) if tests else names[0]
+
+    def closed_form(self) -> Text:
+        """Say how the likelihood ratio is distributed, and give the reason for each chance."""
+        sheet, show, space = self.sheet, self.show, self.space
+        mu, cov = [mean(sheet, label(j)) for j in (0, 1)], covariance(sheet, n.ONE)
+        if space.distance is not None:
+            delta, gap = n.Sym(r"\Delta"), mu[0] - mu[1]
+            sheet.say(
+                "The log of the likelihood ratio is linear in ", self.x, ", so it is normal, with variance ",
+                delta**2, " and mean ", delta**2 / 2, " in the first class, ", -(delta**2) / 2, " in the second.",
+            )  # fmt: skip
+            small = self.d <= MOST_EXACT
+            sheet.chain(
+                delta**2,
+                Line(
+                    gap.T * cov.inv * gap,
+                    "The squared Mahalanobis distance between the means.",
+                    "given",
+                ),
+                Line(
+                    show(space.distance), "Put in the numbers.", "algebra" if small else "numeric"
+                ),
+                facts=self.values(0, 1) if small else (),
+            )
+            return ("The normal distribution of the log ratio, at its thresholds.",)
+        assert space.widening is not None
+        form = (self.x - mu[0]).T * cov.inv * (self.x - mu[0])
+        radii = [
+            (show(tidy(squared_radius(space.widening, b.threshold, self.d))),)
+            for b in space.boundaries
+        ]
+        sheet.say(
+            "The means are equal and ", n.Rel(covariance(sheet, n.TWO), "=", show.scaled(space.widening, cov)),
+            ", so the decision changes where ", form, " passes ", *listing(radii),
+            f". In the first class that form is chi-square with {self.d} degrees of freedom, and in the second ",
+            show(space.widening), " times such a variable.",
+        )  # fmt: skip
+        return ("The chi-square distribution function.",)
+
+    def projected(self, projection: Projection) -> None:
+        sheet, show = self.sheet, self.show
+        t = n.Sym("t")
+        sheet.heading("Reduction to one feature")
+        direction = show.matrix([projection.direction]) * self.x
+        sheet.say(
+            "Every likelihood ratio depends on ",
+            self.x,
+            " only through ",
+            n.Rel(t, "=", direction),
+            ", which is normal in each class.",
+        )
+        moments = list(zip(projection.means, projection.variances, strict=True))
+        sheet.table(
+            ["Class", "Mean", "Variance"],
+            ([sheet.class_(j), *map(show, pair)] for j, pair in enumerate(moments)),
+            "The distribution of ", t, ".",
+        )  # fmt: skip
+        classes = zip(sheet.problem.classes, moments, strict=True)
+        reduced = tuple(replace(c, likelihood=normal(*pair)) for c, pair in classes)
+        inner = Sheet(replace(sheet.problem, classes=reduced, size=1))
+        inner.show.names[X], inner.blocks = t, sheet.blocks
+        inner.conditions, inner.suffix = sheet.conditions, sheet.suffix
+        regions.write(inner, projection.line, self.answer)
+
+    def risk(self) -> None:
+        sheet, space, chances = self.sheet, self.space, self.space.chances
+        if space.projection:
+            self.projected(space.projection)
+            return
+        sheet.heading("The risk")
+        written: dict[Pair, Expr] = {}
+        if chances and (space.distance is not None or space.widening is not None):
+            reason = self.closed_form()
+            for a, j in wanted(sheet.problem, chances):
+                value = written[a, j] = chances.of[a][j]
+                first = Line(self.show(value), reason, "given")
+                rounding = () if self.show.is_rounded(first.term) else sheet.rounding(value)
+                sheet.chain(chance(label(a), label(j)), first, *rounding)
+        elif chances and chances.method:
+            sheet.say("No closed form is known for the probabilities of these regions.")
+        errors_and_risk(sheet, self.answer, Totals(chances, written))
+
+
+def write(sheet: Sheet, space: Space, answer: Answer) -> Term | None:
+    """The working, and the rule if there are two classes."""
+    key = _Key(sheet, space, answer)
+    key.discriminants()
+    rule = key.boundaries()
+    key.risk()
+    return rule

@@ -1,0 +1,204 @@
+"""The key as it is being written. Each line of algebra goes to the kernel."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import sympy as sp
+
+from symbayes.derive import model
+from symbayes.derive.chain import judge
+from symbayes.kernel.verdicts import Proved, Tested
+from symbayes.solve.key.display import Display, decimal
+from symbayes.solve.letters import Expr
+from symbayes.solve.problem import Problem
+from symbayes.terms import nodes as n
+from symbayes.terms import symbols as s
+from symbayes.terms.facts import Claim, Classes, Define, Fact, Has, Holds, Relation, Text, Trait
+from symbayes.terms.nodes import Term
+from symbayes.terms.walk import subterms
+
+UNPROVED = "unproved"  # The rule of a step that the kernel could not prove.
+RISK = n.Sym("R^*")
+
+
+@dataclass(frozen=True)
+class Line:
+    term: Term
+    reason: str | Text
+    kind: Literal["algebra", "given", "rounded", "numeric"] = "algebra"
+
+
+def label(k: int) -> Term:
+    """Classes and actions are counted from 1 on the page."""
+    return n.term(k + 1)
+
+
+def chance(action: Term, truth: Term) -> n.Prob:
+    """That the Bayes rule takes an action, given the true class."""
+    return n.Prob((n.Event(r"\alpha", action),), (s.is_class(truth),))
+
+
+def listing(parts: Sequence[Text | str], word: str = "and") -> Text:
+    joined: list[str | Term | Fact] = []
+    for k, part in enumerate(parts):
+        joined += [f" {word} " if k == len(parts) - 1 else ", "] * (k > 0)
+        joined += [part] if isinstance(part, str) else part
+    return tuple(joined)
+
+
+def any_of(conditions: Sequence[Term]) -> Term:
+    return conditions[0] if len(conditions) == 1 else n.Logic("or", tuple(conditions))
+
+
+def length(term: Term) -> int:
+    return sum(1 for _ in subterms(term))
+
+
+class Sheet:
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+        self.show = Display(problem.spellings, problem.decimal)
+        self.blocks: list[model.Block] = []
+        self.classes, self.actions = range(len(problem.classes)), range(len(problem.actions))
+        self.conditions: tuple[Fact, ...] = ()  # Of the case being worked.
+        self.named: dict[Term, Term] = {}  # Thresholds and other abbreviations.
+        self.suffix = ""  # Keeps the figures of different cases apart.
+        self.assumed = (*problem.assumed, *(Holds(self.show.positive(v)) for v in problem.needed))
+        known = {s.prior(label(j)): c.prior for j, c in enumerate(problem.classes)}
+        known |= {
+            s.loss(label(a), label(j)): problem.loss[a][j]
+            for a in self.actions
+            for j in self.classes
+        }
+        self._facts = (
+            *self.assumed,
+            Classes(tuple(map(label, self.classes))),
+            *self.define({head: self.show(value) for head, value in known.items()}),
+        )
+
+    @property
+    def x(self) -> n.Sym:
+        symbol = self.show(self.show.variables[0])
+        assert isinstance(symbol, n.Sym)
+        return n.Sym(symbol.name, shape=(self.problem.size, 1))
+
+    def define(self, values: dict[Term, Term] | Iterable[tuple[Term, Term]]) -> tuple[Fact, ...]:
+        pairs = dict(values).items()
+        return tuple(Define(a, b) for a, b in pairs if a != b and isinstance(a, n.Sym | n.Prob))
+
+    def say(self, *text: str | Term | Fact) -> None:
+        self.blocks.append(model.Paragraph(text))
+
+    def heading(self, *text: str | Term) -> None:
+        self.blocks.append(model.Heading(text))
+
+    def table(
+        self,
+        header: Sequence[Text | Term | str],
+        rows: Iterable[Sequence[Text | Term | str]],
+        *caption: str | Term,
+    ) -> None:
+        def cells(row: Sequence[Text | Term | str]) -> tuple[Text, ...]:
+            return tuple(cell if isinstance(cell, tuple) else (cell,) for cell in row)
+
+        self.blocks.append(model.Table(cells(header), tuple(map(cells, rows)), caption))
+
+    def class_(self, j: int) -> Text:
+        return s.is_class(label(j)), f" ({self.problem.classes[j].name})"
+
+    def action(self, a: int) -> str:
+        return f"“{self.problem.actions[a]}”"
+
+    def cell(self, value: Expr) -> Term:
+        """For a table: exact if that is short, with the decimal unless it says the same."""
+        exact = self.show(value)
+        if not value.is_number or exact == decimal(value) or value.is_infinite:
+            return exact
+        return exact if value.is_Rational and value.q < 100 else decimal(value)
+
+    def result(self, value: Expr, reason: str | Text = "Simplify.") -> Iterator[Line]:
+        """The exact value, then its decimal."""
+        exact = self.show(value)
+        yield Line(exact, reason)
+        if not self.show.is_rounded(exact):
+            yield from self.rounding(value)
+
+    def rounding(self, value: Expr) -> Iterator[Line]:
+        if value.is_number and value.is_finite:
+            term = decimal(value)
+            exact = value.is_Rational and term == Display({}, True)(value) and value.q <= 10**8
+            if value.has(sp.Float):
+                yield Line(term, "Evaluate numerically.", "numeric")
+            else:
+                yield Line(term, "As a decimal.", "algebra" if exact else "rounded")
+
+    def chain(
+        self, start: Term, *lines: Line, facts: Iterable[Fact] = (), premise: Text = ()
+    ) -> None:
+        known = (*self._facts, *self.conditions, *self.define(self.named), *facts)
+        known = tuple(fact for fact in known if not self._is_rough(fact))
+        steps: list[model.Step] = []
+        before = start
+        for line in lines:
+            if line.term != before:
+                steps.append(self._step(before, line, known, {*self._rough(facts)}))
+                before = line.term
+        self.blocks.append(model.Chain(start=start, steps=tuple(steps), premise=premise))
+
+    def _is_rough(self, fact: Fact) -> bool:
+        return isinstance(fact, Define) and self.show.is_rounded(fact.body)
+
+    def _rough(self, facts: Iterable[Fact]) -> Iterator[Term]:
+        """What is known on the page only to a few digits."""
+        every = (*self._facts, *self.define(self.named), *facts)
+        return (f.head for f in every if isinstance(f, Define) and self._is_rough(f))
+
+    def _step(
+        self, before: Term, line: Line, facts: tuple[Fact, ...], rough: set[Term]
+    ) -> model.Step:
+        reason = (line.reason,) if isinstance(line.reason, str) else line.reason
+        between_conditions = isinstance(before, n.Rel | n.Logic)
+        relation = Relation.EQUIVALENT if between_conditions else Relation.EQUAL
+        approximate = Relation.EQUIVALENT if between_conditions else Relation.ROUNDED
+        lost = rough & (set(subterms(before)) - set(subterms(line.term)))
+        if line.kind == "numeric" or self.show.is_rounded(line.term):
+            return model.Step(term=line.term, relation=approximate, reason=reason, numeric=True)
+        if line.kind == "given":
+            return model.Step(term=line.term, relation=relation, reason=reason, rule="definition")
+        if lost or self.show.is_rounded(before):
+            return model.Step(term=line.term, relation=approximate, reason=reason, numeric=True)
+        relation = Relation.ROUNDED if line.kind == "rounded" else relation
+        verdict = judge(Claim(before, relation, line.term), facts)
+        if isinstance(verdict, Proved):
+            return model.Step(term=line.term, relation=relation, reason=reason, proof=verdict)
+        if line.kind == "rounded":
+            reason = ("Evaluate numerically.",)
+        else:
+            reason += (
+                " (Tested, not proved.)" if isinstance(verdict, Tested) else " (Not proved.)",
+            )
+        return model.Step(
+            term=line.term, relation=relation, reason=reason, rule=UNPROVED, numeric=True
+        )
+
+    def expected_loss(self, action: Term, x: Term) -> Term:
+        """The conditional risk, times the evidence."""
+        return n.Sum(s.j, n.mul(s.loss(action, s.j), s.likelihood(x, s.j), s.prior(s.j)))
+
+    def conditional_risks(self, x: Term) -> tuple[Fact, ...]:
+        return self.define(
+            (s.conditional_risk(a, x), n.Sum(s.j, s.loss(a, s.j) * s.posterior(s.j, x)))
+            for a in map(label, self.actions)
+        )
+
+    def beats(self, first: int, second: int) -> tuple[Term, Line]:
+        """That one action has less risk than another, and the same without the evidence."""
+        a, b, x = label(first), label(second), self.x
+        return n.Rel(s.conditional_risk(a, x), "<", s.conditional_risk(b, x)), Line(
+            n.Rel(self.expected_loss(a, x), "<", self.expected_loss(b, x)),
+            ("Bayes' theorem; multiply by ", s.evidence(x), "."),
+        )
+
+    def natural(self) -> Fact:
+        return Has(self.x, Trait.NATURAL)
