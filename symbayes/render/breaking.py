@@ -22,7 +22,7 @@ _STARTS_FACTOR = ("fraction", "bracket", "matrix", "function", "large", "opening
 @dataclass(frozen=True)
 class _Item:
     atom: Atom
-    changed: bool
+    lit: tuple[int, ...] = ()
     depth: int = 0
     joins: bool = False
 
@@ -87,7 +87,7 @@ def _opened(item: _Item, room: float) -> Iterator[_Item]:
         big, width = (r"\bigg", 0.8) if atom.height > 1.5 else (r"\big", 0.5)
         yield replace(item, atom=Atom(f"{big}l{opening} ", width, atom.height, "opening"))
         for part in atoms(inside):
-            yield from _opened(_Item(part, item.changed, item.depth + 1), room)
+            yield from _opened(_Item(part, item.lit, item.depth + 1), room)
         width += sum(widths(atoms(closing))) / 2
         yield replace(item, atom=Atom(f"{big}r{closing} ", width, atom.height, "closing"))
     elif atom.width > room - 2 * INDENT and atom.kind == "fraction" and atom.parts[0] != "1":
@@ -149,11 +149,11 @@ def rows(
     """
     row = atoms(latex)
     changes = list(_changes(row, before)) if before is not None else [False] * len(row)
-    items = [_Item(atom, False) for atom in atoms(relation + " ")]
+    items = [_Item(atom) for atom in atoms(relation + " ")]
     lead, labels = len(items), {_spelling(atoms(summand)): label for summand, label in marks}
     for summand in _summands(row):
         own, changes = changes[: len(summand)], changes[len(summand) :]
-        if label := labels.get(_spelling(summand)):
+        if label := labels.get(_spelling(summand), ""):
             signed = summand[0].kind == "sign"
             sign = summand[0].latex if signed else ""
             body = "".join(atom.latex for atom in summand[signed:]).rstrip()
@@ -161,7 +161,7 @@ def rows(
             if braced[-1].width < room - 3 * INDENT:
                 summand, own = braced, [any(own)] * len(braced)
         for atom, changed in zip(summand, own, strict=True):
-            items.extend(_opened(_Item(atom, changed), room))
+            items.extend(_opened(_Item(atom, (0,) * changed + (1,) * bool(label)), room))
     if not items:
         return ()
     starts = _best_breaks(items, room)
@@ -178,9 +178,9 @@ def rows(
 def _row(items: Sequence[_Item], width: float, times: bool, continues: bool, room: float) -> Row:
     if times:
         items = [replace(items[0], atom=Atom("\\times ", _TIMES), joins=True), *items]
-    runs = (list(run) for _, run in groupby(items, lambda item: item.changed))
+    runs = (list(run) for _, run in groupby(items, lambda item: item.lit))
     pieces = tuple(
-        Piece(_trimmed("".join(item.atom.latex for item in run)), run[0].changed, run[0].joins)
+        Piece(_trimmed("".join(item.atom.latex for item in run)), run[0].lit, run[0].joins)
         for run in runs
     )
     width += INDENT * continues + _TIMES * times

@@ -99,11 +99,16 @@ class Composer:
     def result(self, result: model.Result) -> Iterator[doc.Block]:
         lead, statement = self.words(result.lead), result_latex(result, self.notation)
         inside = " ".join(tex.text(p) if isinstance(p, str) else p.latex for p in lead.parts if p)
-        if size(inside)[0] > 0.6 * self.measure.text:
-            yield doc.Paragraph(lead, leads=True)
-        elif inside:
-            statement = rf"{inside} \quad {statement}"
-        yield prose.display(statement, self.measure.text, boxed=True)
+        room = self.measure.text
+        box = prose.display(rf"{inside} \quad {statement}" if inside else statement, room, True)
+        if inside and len(box.rows) > 1:
+            box = replace(box, rows=prose.display(statement, room).rows)
+            if size(inside)[0] > room - 3:
+                yield doc.Paragraph(lead, leads=True)
+                box = replace(box, formula=doc.Formula(statement))
+            else:
+                box = replace(box, rows=rows(inside, room) + box.rows)
+        yield box
         if result.where:
             yield from prose.sentence(("where",), result.where, self.notation, self.measure.text)
 
@@ -120,7 +125,10 @@ class Composer:
         )
         left = None if own_line else rows(start, self.measure.text)[0]
         taken = left.width if left else 0.0
-        lines = [self.line(chain.start, "", chain.premise, None, ahead[0], 0.0)] if own_line else []
+        lines = [self.line(chain.start, "", chain.premise, None, ahead[0], 1.0)] if own_line else []
+        if own_line and chain.steps:  # Indented, to stand over what follows each relation.
+            first, *rest = lines[0].rows
+            lines[0] = replace(lines[0], rows=(replace(first, continues=True), *rest))
         before = start
         for step, dropped in zip(chain.steps, ahead[1:], strict=True):
             sign = relation_latex(step.relation, self.notation)

@@ -79,7 +79,7 @@ def beyond_pdflatex(source: str) -> list[str]:
 
 # Markdown readers take the backslash off punctuation, and a bare bar ends a table's cell.
 _MARKDOWN_MATH = {
-    r"\,": r"\thinspace ",
+    r"\,": "\\ ",
     r"\;": "\\ ",
     r"\!": "",
     r"\{": r"\lbrace ",
@@ -106,6 +106,11 @@ def _typst_text(text: str) -> str:
     return f"#{json.dumps(text, ensure_ascii=False)};" if text else ""
 
 
+def _word_math(latex: str) -> str:
+    """LibreOffice refuses a bracket whose partner is on another row, unless it is text."""
+    return re.sub(r"\\bigg?[lr]([][()]|\\[{}])", r"\\text{\1}", latex)
+
+
 def _in_line(element: str) -> str:
     return element.replace(' display="block"', "", 1)
 
@@ -118,7 +123,5 @@ DIALECTS = {
     "md": Dialect(_markdown_text, _each(_markdown_math), "${}$".format),
     "html": Dialect(html.escape, pandoc.mathml, _in_line),
     "xml": Dialect(html.escape, _each(unicode), html.escape),
-    "docx": Dialect(
-        html.escape, _each(pandoc.respelt), '<script type="math/tex">{}</script>'.format
-    ),
+    "docx": Dialect(html.escape, list, '<script type="math/tex">{}</script>'.format),
 }

@@ -26,10 +26,10 @@ class Words:
 
 @dataclass(frozen=True)
 class Piece:
-    """A stretch of a row that is either all new or all as in the line before."""
+    """A stretch of a row, all of which stands out on a slide at the same clicks."""
 
     latex: str
-    changed: bool = False
+    lit: tuple[int, ...] = ()  # Clicks after its line appears: 0 if it is new, 1 if then dropped.
     joins: bool = False  # It begins with an operator whose left operand is elsewhere.
 
 

@@ -13,16 +13,22 @@ from pptx.util import Pt
 from symbayes.render import engines, pandoc
 from symbayes.render.document import Row
 from symbayes.render.templating import fill
+from symbayes.render.word import mend_equations
 
 NAMESPACES = {
     "a": "http://schemas.openxmlformats.org/drawingml/2006/main",
     "a14": "http://schemas.microsoft.com/office/drawing/2010/main",
     "m": pandoc.OMML,
     "mc": "http://schemas.openxmlformats.org/markup-compatibility/2006",
+    "p14": "http://schemas.microsoft.com/office/powerpoint/2010/main",
     "w": "http://schemas.openxmlformats.org/wordprocessingml/2006/main",
 }
+_NOTHING = (
+    "<m:r><m:rPr><m:nor/></m:rPr><m:t>\u200b</m:t></m:r>"  # An operator needs a left operand.
+)
 _PIXELS = 80  # To the em in a picture, whose type is 20 points.
-Equation = tuple[Row, bool]  # With whether its changes are to stand out.
+Equation = tuple[Row, int]  # With the clicks since it appeared, up to SETTLED.
+SETTLED = 2  # By then nothing in it stands out.
 
 
 def xml(source: str) -> Any:
@@ -39,6 +45,10 @@ class Equations:
     ) -> None:
         equations = list(dict.fromkeys(wanted))
         self.colours = variables["colours"]
+        # LibreOffice sets every equation in black. Where colour matters we also ask for p14, as any
+        # PowerPoint with equations has it, and LibreOffice then shows the picture.
+        coloured = any(age < SETTLED for _, age in equations) or variables["background"] == "dark"
+        self.requires = ("a14", "p14") if coloured else ("a14",)
         sources = list({piece.latex: None for row, _ in equations for piece in row.pieces})
         self.markup = dict(zip(sources, pandoc.omml(sources), strict=True))
         source = fill("equations.typ.j2", variables | {"equations": equations}, templates)
@@ -51,19 +61,21 @@ class Equations:
         return width / _PIXELS, height / _PIXELS
 
     def _mathematics(self, equation: Equation, points: float) -> Any:
-        row, fresh = equation
+        row, age = equation
         whole = xml(
             '<a14:m><m:oMathPara><m:oMathParaPr><m:jc m:val="left"/></m:oMathParaPr>'
             "<m:oMath/></m:oMathPara></a14:m>"
         )
         for piece in row.pieces:
-            colour = self.colours["accent" if fresh and piece.changed else "ink"]
+            lead = _NOTHING if piece is row.pieces[0] and row.joins else ""
+            colour = self.colours["accent" if age in piece.lit else "ink"]
             look = xml(
                 f'<a:rPr lang="en-US" sz="{round(100 * points * row.scale)}">'
                 f'<a:solidFill><a:srgbClr val="{colour}"/></a:solidFill>'
                 '<a:latin typeface="Cambria Math"/></a:rPr>'
             )
-            part = xml(f"<m:oMath>{self.markup[piece.latex]}</m:oMath>")
+            part = xml(f"<m:oMath>{lead}{self.markup[piece.latex]}</m:oMath>")
+            mend_equations(part)
             etree.strip_elements(part, f"{{{NAMESPACES['w']}}}*")
             for text in part.iterfind(".//m:t", NAMESPACES):
                 text.addprevious(deepcopy(look))
@@ -92,9 +104,9 @@ class Equations:
         either = etree.SubElement(
             slide.shapes._spTree,
             f"{{{NAMESPACES['mc']}}}AlternateContent",
-            nsmap={prefix: NAMESPACES[prefix] for prefix in ("mc", "a14")},
+            nsmap={prefix: NAMESPACES[prefix] for prefix in ("mc", *self.requires)},
         )
-        etree.SubElement(either, f"{{{NAMESPACES['mc']}}}Choice", Requires="a14").append(
-            box._element
-        )
+        etree.SubElement(
+            either, f"{{{NAMESPACES['mc']}}}Choice", Requires=" ".join(self.requires)
+        ).append(box._element)
         etree.SubElement(either, f"{{{NAMESPACES['mc']}}}Fallback").append(picture._element)

@@ -19,6 +19,7 @@ from symbayes.render.templating import fill
 
 PAGE = Measure(text=47, reason=11.5)  # 166 mm of 10 pt type, on either paper.
 NARROW = Measure(text=32, reason=8)  # What LaTeX's own classes leave, for a fragment.
+WORD = Measure(text=39, reason=7.5)  # LibreOffice sets every equation in 12 pt.
 COLOURS = {
     "light": {"paper": "FFFFFF", "ink": "1A1A1A", "soft": "555B63", "rule": "C9CED6",
               "title": "17375E", "accent": "C2410C"},
@@ -115,7 +116,7 @@ def _pdf(job: Job, slides: bool) -> list[bytes]:
 def _docx(job: Job) -> list[bytes]:
     from symbayes.render.word import package
 
-    document = job.source.pages(PAGE)
+    document = job.source.pages(WORD)
     html = job.fill("document.docx", document, _embedded("png"))
     styles = job.fill("word-styles.xml", document, None)
     ground = COLOURS["dark"]["paper"] if job.options.background == "dark" else None

@@ -13,15 +13,6 @@ from pathlib import Path
 from symbayes.errors import InputError
 
 OMML = "http://schemas.openxmlformats.org/officeDocument/2006/math"
-# What pandoc does not know in \text, or would set badly.
-_RESPELT = {
-    r"\textless{}": "<",
-    r"\textgreater{}": ">",
-    r"\textbar{}": "|",
-    r"\textasciitilde{}": "∼",
-    r"\textasciicircum{}": "^",
-    r"\textbackslash{}": "∖",
-}
 _SCALED = re.compile(r"#scale\(x: (\d+)%, y: \d+%\)\[\\?(.)\]")
 
 
@@ -42,20 +33,19 @@ def run(source: str, *arguments: str) -> bytes:
     return done.stdout
 
 
-def respelt(latex: str) -> str:
-    for old, new in _RESPELT.items():
-        latex = latex.replace(old, new)
-    return latex
-
-
 def _converted(formulas: Sequence[str], *arguments: str) -> bytes:
     """One paragraph for each formula."""
     blocks = [
-        {"t": "Para", "c": [{"t": "Math", "c": [{"t": "DisplayMath"}, respelt(formula)]}]}
+        {"t": "Para", "c": [{"t": "Math", "c": [{"t": "DisplayMath"}, formula]}]}
         for formula in formulas
     ]
     tree = {"pandoc-api-version": [1, 23], "meta": {}, "blocks": blocks}
     return run(json.dumps(tree), "--from=json", *arguments)
+
+
+def _stretched(found: re.Match[str]) -> str:
+    kind = "opening" if found[2] in "([{" else "closing"
+    return rf'class("{kind}", stretch(\{found[2]}, size: #{int(found[1]) / 100}em))'
 
 
 def typst(formulas: Sequence[str]) -> list[str]:
@@ -64,7 +54,9 @@ def typst(formulas: Sequence[str]) -> list[str]:
         return []
     source = _converted(formulas, "--to=typst").decode().replace("\r\n", "\n")
     # Pandoc stretches a big bracket both ways, and takes no room for it.
-    source = _SCALED.sub(r"lr(\\\2, size: #\1%)", source)
+    source = _SCALED.sub(_stretched, source)
+    # Typst puts its own spaces round words.
+    source = re.sub(r'upright\(" ?(\w[\w ]*\w) ?"\)', r'upright("\1")', source)
     return [formula.strip()[1:-1].strip() for formula in source.strip().split("\n\n")]
 
 

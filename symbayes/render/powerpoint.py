@@ -12,7 +12,7 @@ from pptx.util import Pt
 
 from symbayes.render import document as doc
 from symbayes.render import prose, slides, tables
-from symbayes.render.equations import Equation, Equations, xml
+from symbayes.render.equations import SETTLED, Equation, Equations, xml
 from symbayes.render.slides import HEIGHT, MARGIN, MEASURE, SMALL, TOP, WIDTH
 from symbayes.render.terminal import text
 from symbayes.render.word import repacked
@@ -26,14 +26,14 @@ def _equations(slide: doc.Slide) -> Iterator[Equation]:
     for block in slide.blocks:
         match block:
             case doc.Display(rows):
-                yield from ((row, False) for row in rows)
+                yield from ((row, SETTLED) for row in rows)
             case doc.Table():
                 cells = (cell for row in (block.header, *block.rows) for cell in row)
-                yield from ((row, False) for cell in cells for row in cell.rows)
+                yield from ((row, SETTLED) for cell in cells for row in cell.rows)
             case doc.Chain(lines):
                 for line in lines:
-                    yield from ((row, fresh) for row in line.rows for fresh in (False, True))
-                    yield from [(line.left, False)] if line.left else []
+                    yield from ((row, age) for row in line.rows for age in range(SETTLED + 1))
+                    yield from [(line.left, SETTLED)] if line.left else []
 
 
 class _Page:
@@ -68,13 +68,13 @@ class _Page:
         return self.slide.shapes.add_textbox(Pt(x), Pt(y), Pt(width), Pt(height)).text_frame
 
     def heights(self, rows: Sequence[doc.Row]) -> list[float]:
-        return [self.em * (self.equations.size((row, False))[1] + 0.1) for row in rows]
+        return [self.em * (self.equations.size((row, SETTLED))[1] + 0.1) for row in rows]
 
-    def rows(self, rows: Sequence[doc.Row], x: float, y: float, fresh: bool = False) -> float:
+    def rows(self, rows: Sequence[doc.Row], x: float, y: float, age: int = SETTLED) -> float:
         """Returns how tall they stand."""
         heights = self.heights(rows)
         for k, row in enumerate(rows):
-            self.equations.place(self.slide, (row, fresh), x, y + sum(heights[:k]), self.em)
+            self.equations.place(self.slide, (row, age), x, y + sum(heights[:k]), self.em)
         return sum(heights)
 
     def paragraph(self, words: doc.Words, scale: float = 1, **style: Any) -> None:
@@ -86,7 +86,9 @@ class _Page:
     def display(self, block: doc.Display) -> None:
         x, pad = MARGIN + 1.5 * self.em, 0.4 * self.em * block.boxed
         if block.boxed:
-            width = self.em * (max(self.equations.size((row, False))[0] for row in block.rows) + 1)
+            width = self.em * (
+                max(self.equations.size((row, SETTLED))[0] for row in block.rows) + 1
+            )
             corners = (x, self.y, width + 2 * pad, sum(self.heights(block.rows)) + 2 * pad)
             box = self.slide.shapes.add_shape(_RECTANGLE, *map(Pt, corners))
             box.fill.background()
@@ -102,8 +104,8 @@ class _Page:
                 (own,) = self.heights([line.left])
                 self.y += max(0, own - first) / 2
                 self.rows([line.left], x, self.y + (first - own) / 2)
-                x += self.em * self.equations.size((line.left, False))[0]
-            height = self.rows(line.rows, x, self.y, line.stage == stage)
+                x += self.em * self.equations.size((line.left, SETTLED))[0]
+            height = self.rows(line.rows, x, self.y, min(stage - line.stage, SETTLED))
             top = height if line.wide else max(0, (first - self.em) / 2)
             needed = self.em * slides.reason_height(line)
             reason = self.frame(right - room, self.y + top, room, needed)
@@ -138,7 +140,8 @@ class _Page:
         self.write(box.text_frame, "" if cell.rows else cell.words, self.em, bold=heading)
         box.margin_left = box.margin_top = box.margin_bottom = box.margin_right = 0
         box.vertical_anchor = MSO_ANCHOR.MIDDLE
-        fill = f'<a:solidFill><a:srgbClr val="{self.colours["ink" if ruled else "rule"]}"/></a:solidFill>'
+        colour = self.colours["ink" if ruled else "rule"]
+        fill = f'<a:solidFill><a:srgbClr val="{colour}"/></a:solidFill>'
         box._tc.get_or_add_tcPr().append(
             xml(f'<a:lnB w="{Pt(1 if ruled else 0.5)}">{fill}</a:lnB>')
         )

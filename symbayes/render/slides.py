@@ -14,7 +14,6 @@ from symbayes.render.document import (
     Line,
     Measure,
     Paragraph,
-    Piece,
     Row,
     Slide,
     Table,
@@ -23,11 +22,11 @@ from symbayes.render.document import (
 # In points. PowerPoint's wide slide; Beamer's is the same shape.
 WIDTH, HEIGHT, MARGIN, TOP, BOTTOM = 960, 540, 32, 66, 28
 SIZE = 20.0
-MEASURE = Measure(text=(WIDTH - 2 * MARGIN) / SIZE - 2, reason=10.5)
+MEASURE = Measure(text=(WIDTH - 2 * MARGIN) / SIZE - 0.3, reason=10)
 SMALL = 0.8  # The type of reasons and notes.
 BLOCK_GAP, LINE_GAP = 0.7, 0.55
 FIGURE_HEIGHT = 16.0
-_ROOM = (HEIGHT - TOP - BOTTOM) / SIZE - 2.5  # Engines differ, so some is held back.
+_ROOM = (HEIGHT - TOP - BOTTOM) / SIZE - 1.3  # Engines differ, so some is held back.
 
 
 def rows_height(rows: Sequence[Row]) -> float:
@@ -56,12 +55,6 @@ def height(block: Block) -> float:
         case Figure(_, caption):
             return FIGURE_HEIGHT + SMALL * prose.height(caption, MEASURE.text / SMALL) + BLOCK_GAP
     return prose.height(block.words, MEASURE.text) + BLOCK_GAP
-
-
-def _settled(line: Line) -> Line:
-    """A line that is repeated from the slide before, with nothing in it new."""
-    rows = tuple(replace(row, pieces=(Piece(row.latex, joins=row.joins),)) for row in line.rows)
-    return replace(line, rows=rows, stage=1)
 
 
 class _Dealer:
@@ -111,7 +104,7 @@ class _Dealer:
         for line in chain.lines:
             if lines and not self.fits(Chain((line,))):
                 self.turn()
-                lines = [_settled(lines[-1])]
+                lines = [replace(lines[-1], stage=0)]  # The last line again, to go on from.
                 if not self.fits(Chain((*lines, line))):
                     lines = []
                 self.put(Chain(()))

@@ -37,6 +37,19 @@ def _edited(edit: Callable[[etree._Element], None]) -> Callable[[bytes], bytes]:
     return change
 
 
+def mend_equations(root: etree._Element) -> None:
+    """Pandoc sets a brace as a limit, where it cannot stretch, and gives text two styles at once."""
+    m = f"{{{pandoc.OMML}}}"
+    for limit in list(root.iter(f"{m}limLow")):
+        if limit.findtext(f"{m}lim/{m}r/{m}t") == "⏟":
+            limit.tag = f"{m}groupChr"
+            limit[:] = [properties := etree.Element(f"{m}groupChrPr"), limit[0]]
+            etree.SubElement(properties, f"{m}chr", {f"{m}val": "⏟"})
+            etree.SubElement(properties, f"{m}pos", {f"{m}val": "bot"})
+    for words in root.iter(f"{m}nor"):
+        etree.strip_elements(words.getparent(), f"{m}sty")
+
+
 def package(html: str, styles: str, paper: str, landscape: bool, ground: str | None) -> bytes:
     """`ground` is the colour of the page, if it has one."""
     try:
@@ -49,6 +62,7 @@ def package(html: str, styles: str, paper: str, landscape: bool, ground: str | N
         root[:] = [style for style in root if style.get(f"{{{_W}}}styleId") not in ids] + list(ours)
 
     def lay_out(root: etree._Element) -> None:
+        mend_equations(root)
         for alignment in root.iter(f"{{{pandoc.OMML}}}jc"):
             alignment.set(f"{{{pandoc.OMML}}}val", "left")
         width, height = _PAPER[paper][:: -1 if landscape else 1]
