@@ -1,6 +1,6 @@
 """A chain under construction. Whoever proposes a line, the kernel must prove it."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Protocol, Self
@@ -17,12 +17,11 @@ Facts = tuple[Fact, ...]
 _LOSSLESS = (Relation.EQUAL, Relation.EQUIVALENT)
 _ACROSS_CLASSES = (Relation.SAME_DECISION, Relation.PROPORTIONAL, Relation.UP_TO_CONSTANT)
 
-# The cases of a chapter share their opening steps.
-judge: Callable[[Claim, Facts], Verdict] = lru_cache(maxsize=4096)(check)
+judge = lru_cache(maxsize=4096)(check)  # The cases of a chapter share their opening steps.
 
 
 def proves(claim: Claim, facts: Facts) -> bool:
-    return isinstance(judge(claim, facts), Proved)
+    return isinstance(judge(claim, facts, refute=False), Proved)
 
 
 class StepError(Exception):

@@ -132,6 +132,8 @@ def _subjects(need: Fact) -> tuple[Term, ...]:
 
 
 def _established(need: Fact, found: Bindings, facts: Facts) -> bool:
+    if need in facts:
+        return True
     match need:
         case Has(_, Trait.RANDOM):
             return True  # Settled for all the wildcards together.
@@ -145,7 +147,7 @@ def _established(need: Fact, found: Bindings, facts: Facts) -> bool:
         case Holds(n.Rel(left, op, right)):
             claim = Claim(instantiate(left, found), _COMPARISONS[op], instantiate(right, found))
             return proves(claim, facts)
-    return need in facts
+    return False
 
 
 def equation(name: str, left: Term, right: Term, params: tuple[Term, ...], reason: Text) -> Rule:

@@ -7,12 +7,23 @@ from symbayes.derive.coefficients import hyperplane, weights
 from symbayes.derive.model import Derivation, Result
 from symbayes.derive.moves import gather_coefficients, repeatedly
 from symbayes.derive.rewrite import naming, substituting
-from symbayes.derive.rules import algebra, conditions, matrices, probability
+from symbayes.derive.rules import algebra, matrices, probability
 from symbayes.derive.script import Script, lemma, result
 from symbayes.derive.tidy import tidy
 from symbayes.terms.facts import Define, EqualPriors, Holds, Relation
 from symbayes.terms.nodes import ONE, TWO, ZERO, Rel, Sym, Term, ln
-from symbayes.terms.symbols import i, is_class, j, likelihood, mean, posterior, prior, score, x
+from symbayes.terms.symbols import (
+    covariance,
+    i,
+    is_class,
+    j,
+    likelihood,
+    mean,
+    posterior,
+    prior,
+    score,
+    x,
+)
 from symbayes.terms.walk import substitute
 
 _BETWEEN = mean(i) - mean(j)
@@ -78,18 +89,15 @@ def spherical(page: Script) -> Derivation:
 
 def shared(page: Script) -> Derivation:
     boundary, normal, origin = _flat_boundary(page, COVARIANCES["shared"].facts)
-    multiple = Sym(r"\gamma")
-    page.say(
-        "The boundary is orthogonal to the line between the means just when ", normal.head,
-        " is some multiple ", multiple, " of ", _BETWEEN, ".",
-    )  # fmt: skip
-    parallel = Rel(normal.body, "=", multiple * _BETWEEN)
-    page.start(parallel, "The condition for orthogonality.").apply(conditions.MULTIPLY_BY_MATRIX)
+    page.say("The normal is no longer the line between the means: the covariance maps it there.")
+    image = page.start(covariance() * normal.head).apply(substituting(normal))
+    image.apply(matrices.CANCEL_INVERSE)
+    page.say("So the two are parallel just when the covariance does not turn ", normal.head, ".")
     _midpoint(page, origin)
     return page.conclude(
         [boundary],
         "The boundary is a hyperplane through ", origin.head, ", but the covariance tilts it. It "
-        "is orthogonal to the line between the means only if ", _BETWEEN, " is an eigenvector of "
+        "is orthogonal to the line between the means just when ", _BETWEEN, " is an eigenvector of "
         "the covariance. Independent features are not enough: unequal variances tilt it too.",
     )  # fmt: skip
 

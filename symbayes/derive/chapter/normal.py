@@ -3,7 +3,7 @@
 from symbayes.derive.chain import Working
 from symbayes.derive.model import Derivation
 from symbayes.derive.moves import gather_coefficients
-from symbayes.derive.rewrite import naming, substituting, using
+from symbayes.derive.rewrite import naming, substituting
 from symbayes.derive.rules import algebra, calculus, matrices, probability
 from symbayes.derive.script import Script, lemma, result
 from symbayes.terms.facts import Define, Has, Holds, Trait
@@ -72,13 +72,13 @@ def covariance_matrix(page: Script) -> Derivation:
     square = lemma(form.apply(matrices.SQUARE_OF_INNER), (), "As above.")
     form.apply(calculus.EXPECT_SQUARE)
 
-    page.say("So no eigenvalue is negative, since an eigenvector's squared length is positive.")
-    eigen = Holds(Rel(eigenvalue * v, "=", Sigma * v))
-    page.suppose("Suppose that", eigen)
-    value = page.start(eigenvalue * matrices.squared_length(v)).apply(matrices.SCALE_INSIDE)
-    value.apply(using(eigen, v, " is an eigenvector.")).apply(
-        square, calculus.EXPECT_SQUARE, why=("As shown above.",)
-    )
+    page.say(
+        "So no eigenvalue is negative. For if ", Sigma, " takes ", v, " to ", eigenvalue * v,
+        ", the form above is ", eigenvalue, " times the squared length of ", v, ".",
+    )  # fmt: skip
+    quotient = Define(eigenvalue, form.start / matrices.squared_length(v))
+    value = page.define(quotient, "An eigenvalue, from its eigenvector.")
+    value.apply(square, minor=True).apply(calculus.EXPECT_SQUARE)
 
     other = Index("l", ONE, d)
     page.say("Independent features have no covariance.")

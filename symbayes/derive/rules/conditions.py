@@ -1,7 +1,7 @@
 """Equations and inequalities. Each rule is an equivalence, and names the signs that it needs."""
 
 from symbayes.derive.rewrite import Rule
-from symbayes.derive.rules.letters import A, a, b, e, f, p, positive, q, r, s, scale, u, v, weight
+from symbayes.derive.rules.letters import a, b, e, f, p, positive, q, r, s, scale, weight
 from symbayes.terms.nodes import Comparison, Rel
 
 
@@ -55,10 +55,4 @@ FORM_RATIO = Rule(
     Rel(p / q, ">", b / a * (s / r)),
     ("Divide by positive factors only, among them ", a, "."),
     positive(a, q, r),
-)
-MULTIPLY_BY_MATRIX = Rule(
-    "multiply-by-matrix",
-    Rel(A.inv * u, "=", a * v),
-    Rel(u, "=", a * A * v),
-    ("Multiply by ", A, "."),
 )

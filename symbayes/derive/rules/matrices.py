@@ -160,6 +160,4 @@ ENTRY_OF_OUTER = Rule(
     Entry(u, (h,)) * Entry(v, (m,)),
     ("Take one entry of the outer product.",),
 )
-SCALE_INSIDE = Rule(
-    "scale-inside", a * squared_length(u), u.T * a * u, ("Write the length as an inner product.",)
-)
+CANCEL_INVERSE = Rule("cancel-inverse", A * A.inv * u, u, ("A matrix undoes its inverse.",))
