@@ -19,6 +19,8 @@ _KNOWN = {
 _UNICODE = {
     "′": "'",
     "’": "'",
+    "‘": "'",
+    "∃": "\\exists",
     "″": "''",
     "√": "\\sqrt",
     "∀": "\\forall",
@@ -38,10 +40,13 @@ def _words(latex: str) -> tuple[str, ...]:
     return tuple(word for run in runs for word in (run if run.isalpha() else (run,)))
 
 
+_STOCK = {command: _words(latex) for command, latex in spelling.STOCK_MACROS.items()}
+
+
 @cache
 def _unicode(character: str) -> tuple[str, ...]:
     if character in _UNICODE:
-        return _words(_UNICODE[character])
+        return _STOCK.get(_UNICODE[character]) or _words(_UNICODE[character])
     if character in _KNOWN:
         return (character,)
     if unicodedata.category(character) == "Cf" or character == "\ufe0f":
@@ -50,12 +55,11 @@ def _unicode(character: str) -> tuple[str, ...]:
     form, name = unicodedata.decomposition(character), unicodedata.name(character, "")
     if form.startswith(("<super>", "<sub>")):
         return ("^" if form.startswith("<super>") else "_", "{", *plain, "}")
+    if form.startswith("<circle>"):  # The number of an equation.
+        return ()
     if form.startswith("<font>"):
         return (*(font for style, font in _STYLES.items() if style in name), plain)
     return tuple(plain)
-
-
-_STOCK = {command: _words(latex) for command, latex in spelling.STOCK_MACROS.items()}
 
 
 @cache
@@ -65,7 +69,7 @@ def shorthands() -> dict[str, tuple[str, str]]:
     return {
         "\\" + pattern.replace("_", letter.lstrip("\\")): (font, letter)
         for font, patterns in _SHORTHANDS.items()
-        for pattern in patterns
+        for pattern in reversed(patterns)  # `\bmu` is a bold mu, not `\bm u`.
         for letter in (*latin, *spelling.GREEK.values())
         if font == "\\mathbf" or letter.isupper()
     }

@@ -11,8 +11,8 @@ from symbayes.read.macros import Macros
 from symbayes.read.operands import Operands
 from symbayes.read.rows import Clause, clauses
 from symbayes.read.source import Source, Span
-from symbayes.read.spelling import RELATIONS
-from symbayes.read.syntax import Node, Piece, Statement, Symbol, Unreadable
+from symbayes.read.spelling import RELATIONS, REMARK_WORDS
+from symbayes.read.syntax import Node, Piece, Relation, Statement, Symbol, Unreadable
 from symbayes.read.tokens import Token
 
 
@@ -65,39 +65,42 @@ class _Joiner:
 
     def _row(self, row: list[Clause | Token], relation_follows: bool) -> None:
         here: Clause | None = None  # The latest statement with a part on this row.
-        continued = remarks = False
-        aligned = any(isinstance(item, Clause) and item.aligned for item in row)
+        in_chain = any(isinstance(item, Clause) and item.aligned for item in row)
+        remark = bracketed = False
         for item in row:
             if isinstance(item, Token):
                 if item.type == t.ARROW and not (here and item.value == "\\because"):
                     self._arrow = item
-                else:
-                    self._out.append(
-                        item
-                        if item.type == t.TEXT
-                        else Token(t.TEXT, "because", item.start, item.end)
-                    )
-                    remarks = here is not None and here.related
+                    continue
+                words = "because" if item.type == t.ARROW else item.value
+                self._out.append(Token(t.TEXT, words, item.start, item.end))
+                if here and here.related:
+                    bracketed |= item.start == item.end
+                    first = next(iter(words.lower().split()), "")
+                    remark |= in_chain or bracketed or first in REMARK_WORDS
+            elif item.quantifier and here:
+                here.conditions.append(item.tokens)
             elif item.quantifier:
-                if here:
-                    here.conditions.append(item.tokens)
-                else:
-                    self._conditions.append(item)
-            elif not here and self._main and self._continues(self._main, item, relation_follows):
-                here, continued = self._main, True
-                here.tokens += item.tokens
-                here.related |= item.related
+                self._conditions.append(item)
+            elif here and self._resumes(here, item):
+                self._extend(here, item)
+            elif not here and self._continues(item, alone=len(row) == 1 and not relation_follows):
+                assert self._main
+                here, in_chain = self._main, True
+                self._extend(here, item)
             else:
+                derived = self._arrow is not None and not remark
                 leads = (
-                    not here
-                    or not here.related
-                    or item.aligned
-                    or (self._arrow is not None and not remarks)
+                    not (here and here.related and (in_chain or remark)) or item.aligned or derived
                 )
-                leads = leads or not (aligned or continued or remarks)
-                item.aside = not leads and (remarks or item.separator != "column")
+                item.aside = not leads and (bracketed or (in_chain and item.separator != "column"))
                 self._open(item, leads)
                 here = item
+
+    @staticmethod
+    def _extend(statement: Clause, clause: Clause) -> None:
+        statement.tokens += clause.tokens
+        statement.related |= clause.related
 
     def _open(self, clause: Clause, leads: bool) -> None:
         clause.arrow, self._arrow = self._arrow, None
@@ -110,23 +113,29 @@ class _Joiner:
         if leads:
             self._main = clause
 
-    def _continues(self, main: Clause, clause: Clause, relation_follows: bool) -> bool:
-        first, last = clause.tokens[0], main.tokens[-1]
-        if self._arrow:
-            return False
-        if (
+    def _resumes(self, statement: Clause, clause: Clause) -> bool:
+        """Whether the clause cannot but go on from the statement, across words or a row's end."""
+        first, last = clause.tokens[0], statement.tokens[-1]
+        return not self._arrow and (
             first.type in (t.REL, t.OP)
+            or (first.type == t.SIGN and first.value == "+")
             or last.type in (t.REL, t.SIGN, t.OP)
             or t.takes_limits(last)
-        ):
+        )
+
+    def _continues(self, clause: Clause, *, alone: bool) -> bool:
+        """Whether a row goes on from the rows above. It is `alone` if it can start no statement."""
+        main, first = self._main, clause.tokens[0]
+        if main is None or self._arrow:
+            return False
+        if self._resumes(main, clause):
             return True
         if clause.separator == "words" or first.value == Symbol("\\dots"):
             return False
         if first.type == t.SIGN:
             # A row that has a relation and opens with a minus may be a new equation.
-            hangs = clause.indented and not main.indented
-            return first.value == "+" or not clause.related or not main.related or hangs
-        return main.related and not clause.related and not relation_follows
+            return not (clause.related and main.related) or (clause.indented and not main.indented)
+        return main.related and not clause.related and (alone or clause.hanging)
 
 
 def _statement(clause: Clause, source: Source) -> Statement | Unreadable:
@@ -137,7 +146,7 @@ def _statement(clause: Clause, source: Source) -> Statement | Unreadable:
     )
     skipped = law if sum(each.type == t.BAR for each in tokens[:law]) % 2 else 0
     sides: list[list[Token]] = [tokens[:skipped]]
-    relations = []
+    relations: list[Relation] = []
     for token in tokens[skipped:]:
         if token.type != t.REL:
             sides[-1].append(token)

@@ -14,7 +14,7 @@ from symbayes.read.source import Span
 from symbayes.read.syntax import Node
 from symbayes.read.tokens import Token
 
-NEXT, END = "NEXT", "END"
+INDEX, NEXT, END = "INDEX", "NEXT", "END"
 
 
 def _cover(first: Node, last: Node) -> Span:
@@ -58,53 +58,79 @@ _NESTS: dict[str, Callable[[Any, list[Node], Span], Node]] = {
 }
 
 
-class _Rules:
-    """The tokens of ATOM, OP and REL hold their nodes by now."""
+def _run(factors: list[Node]) -> Node:
+    if len(factors) == 1:
+        return factors[0]
+    return s.Run(tuple(factors), span=_cover(factors[0], factors[-1]))
 
-    def first(self, items: list[Any]) -> list[Any]:
-        return items
 
-    def more(self, items: list[Any]) -> list[Any]:
-        items[0].extend(items[1:])
+def _sum(terms: list[tuple[list[Token], Node]]) -> Node:
+    if len(terms) == 1 and not terms[0][0]:
+        return terms[0][1]
+    built = tuple(_term(signs, body) for signs, body in terms)
+    return s.Sum(built, span=_cover(built[0], built[-1]))
+
+
+def _joined(kind: Callable[..., Node], items: list[Any]) -> Node:
+    """A `Chain` or a `Listing`, from its members with what joins them in between."""
+    if len(items) == 1:
         return items[0]
+    return kind(tuple(items[::2]), tuple(items[1::2]), span=_cover(items[0], items[-1]))
+
+
+def _grown(items: list[Any], member: Node) -> list[Any]:
+    if len(items) == 1:
+        return [member]
+    items[0] += items[1].value, member
+    return items[0]
+
+
+class _Rules:
+    """A left-recursive rule grows a list, and the rule above it makes the node.
+
+    The tokens of ATOM, OP and REL hold their nodes by now.
+    """
 
     def given(self, items: list[Any]) -> Node:
-        left, right = items[0], items[-1]
-        return left if len(items) == 1 else s.Given(left, right, span=_cover(left, right))
-
-    def listing(self, children: list[list[Any]]) -> Node:
-        (items,) = children
+        left = _joined(s.Listing, items[0])
         if len(items) == 1:
-            return items[0]
-        separators = tuple(token.value for token in items[1::2])
-        return s.Listing(tuple(items[::2]), separators, span=_cover(items[0], items[-1]))
+            return left
+        right = _joined(s.Listing, items[2])
+        return s.Given(left, right, span=_cover(left, right))
 
-    def chain(self, children: list[list[Any]]) -> Node:
-        (items,) = children
+    def listing(self, items: list[Any]) -> list[Any]:
+        return _grown(items, _joined(s.Chain, items[-1]))
+
+    def chain(self, items: list[Any]) -> list[Any]:
+        return _grown(items, _sum(items[-1]))
+
+    def parts(self, items: list[Any]) -> list[Any]:
+        return _grown(items, items[-1])
+
+    def sum(self, items: list[Any]) -> list[Any]:
+        return [(items[0] if len(items) == 2 else [], _run(items[-1]))]
+
+    def add(self, items: list[Any]) -> list[Any]:
+        items[0].append((items[1], _run(items[2])))
+        return items[0]
+
+    def signs(self, items: list[Any]) -> list[Token]:
         if len(items) == 1:
-            return items[0]
-        relations = tuple(token.value for token in items[1::2])
-        return s.Chain(tuple(items[::2]), relations, span=_cover(items[0], items[-1]))
+            return items
+        items[0].append(items[1])
+        return items[0]
 
-    def sum(self, children: list[list[Any]]) -> Node:
-        (items,) = children
+    def run(self, items: list[Any]) -> list[Node]:
         if len(items) == 1:
-            return items[0]
-        if not isinstance(items[0], list):
-            items.insert(0, [])
-        terms = tuple(map(_term, items[::2], items[1::2]))
-        return s.Sum(terms, span=_cover(terms[0], terms[-1]))
-
-    def run(self, children: list[list[Any]]) -> Node:
-        (items,) = children
-        if len(items) == 1:
-            return items[0]
-        factors = tuple(item.value if isinstance(item, Token) else item for item in items)
-        return s.Run(factors, span=_cover(factors[0], factors[-1]))
-
-    def signed(self, items: list[Any]) -> Node:
-        term = _term(items[:1], items[1])
-        return s.Group("", s.Sum((term,), span=term.span), "", span=term.span)
+            return items
+        factors, factor = items[0], items[-1]
+        if len(items) > 2:
+            factors.append(items[1].value)
+        if len(items) > 3:
+            signed = _sum([([items[2]], factor)])
+            factor = s.Group("", signed, "", span=signed.span)
+        factors.append(factor)
+        return factors
 
     def atom(self, items: list[Token]) -> Node:
         return items[0].value
@@ -115,7 +141,8 @@ class _Rules:
         return _NESTS[token.value](token.detail, parts, span)
 
     def script(self, items: list[Any]) -> Node:
-        base, token, body, _ = items
+        base, token = items[:2]
+        body = items[2] if len(items) > 2 else token.detail
         span = _reach(base, token)
         if token.value == "^":
             if isinstance(base, s.Scripted) and base.sup is None:

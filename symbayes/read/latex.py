@@ -9,7 +9,7 @@ from symbayes.read.blocks import BreakKind, Directive, Heading, Math, Omitted, R
 from symbayes.read.collector import Collector
 from symbayes.read.files import read_text, tidy
 from symbayes.read.limits import LimitError
-from symbayes.read.macros import BLANK, PARAGRAPH, Stream, joined, scan
+from symbayes.read.macros import BLANK, PARAGRAPH, SPACE, Stream, joined, scan
 from symbayes.read.source import Source, Span
 from symbayes.read.spelling import ALIGNMENTS, CASES, MATRICES, TEXT_COMMANDS, commands, table
 
@@ -53,7 +53,9 @@ _CHARACTERS = {
     **{f"\\{mark}": mark for mark in "%&$#_{}"},
     **dict.fromkeys(commands(", ; : quad qquad") | {"~", "\\ "}, " "),
     **dict.fromkeys(commands("ldots dots"), "..."),
-    "{": "", "}": "", "\\ss": "ß",
+    "{": "",
+    "}": "",
+    "\\ss": "ß",
 }
 _INCLUDES = {
     **dict.fromkeys(commands("input include subfile import subimport"), ".tex"),
@@ -136,7 +138,7 @@ class LatexReader:
         if not stream.accept("{"):  # The exam class numbers its parts with a bare \part.
             self._out.boundary("item", span)
             return
-        title = stream.until("}")
+        title = stream.until("}", (PARAGRAPH, *_HEADINGS))
         self._out.add(Heading(_HEADINGS[token.text], span))
         stream.push([*title, (title[-1] if title else token)._replace(text=_END_OF_TITLE)])
 
@@ -213,7 +215,9 @@ class LatexReader:
     def _include(self, command: str, stream: Stream, span: Span) -> None:
         ending = _INCLUDES[command]
         stream.option()
-        name = joined(stream.until("}") if stream.accept("{") else stream.until(" "))
+        braced = stream.accept("{")
+        stream.accept(SPACE)
+        name = joined(stream.until("}" if braced else "", (PARAGRAPH,) if braced else BLANK))
         if command.endswith("import"):
             name = f"{name}/{joined(stream.argument())}"
         for part in [name] if ending == ".tex" else name.split(","):

@@ -1,10 +1,10 @@
 """From TeX tokens to the tokens of a formula. Looks are dropped; spellings become one."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
-from symbayes.read import limits, spelling, structures
+from symbayes.read import limits, numerals, spelling, structures
 from symbayes.read import tokens as t
 from symbayes.read.blocks import Math
 from symbayes.read.brackets import pair_brackets
@@ -33,7 +33,6 @@ _SIMPLE: dict[str, tuple[str, object]] = {
 }  # fmt: skip
 _DIGRAPHS = {word for word in _SIMPLE if len(word) > 1 and word[0] != "\\"}
 _DIGRAPH_STARTS = {word[0] for word in _DIGRAPHS}
-_DIGITS = frozenset("0123456789")
 _LATIN = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ")
 # Scripts whose braces were forgotten, since TeX's own reading of them is never meant.
 _UNBRACED = {
@@ -85,7 +84,10 @@ class Lexer(Cursor):
 
     def span(self, first: int) -> Span:
         """From the token `first` to the last one taken."""
-        one, other = self.raw[first], self.raw[max(first, self.at - 1)]
+        one = self.raw[first]
+        if self.at <= first + 1:
+            return Span(self.source, one.start, one.end)
+        other = self.raw[self.at - 1]
         return Span(self.source, min(one.start, other.start), max(one.end, other.end))
 
     def emit(
@@ -124,8 +126,8 @@ class Lexer(Cursor):
         if word in _DIGRAPH_STARTS:
             word = next((w for n in (2, 1) if (w := word + self.upcoming(n)) in _DIGRAPHS), word)
             self.at += len(word) - 1
-        if word == "." and self.peek() in _DIGITS:
-            return self._number(index)
+        if word == "." and self.peek() in numerals.DIGITS:
+            return numerals.number(self, index)
         while word == "..." and self.peek() == ".":
             self.at += 1
         kind, value = _SIMPLE[word]
@@ -143,6 +145,12 @@ class Lexer(Cursor):
         return self.words[index - 1] == SPACE or self.words[index - 1] in "ijlycC"
 
     def _letters(self, index: int) -> None:
+        if self.peek() == ".":
+            typed = self.words[index] + self.upcoming(6)
+            if short := next(filter(typed.startswith, spelling.ABBREVIATIONS), None):
+                self.at += len(short) - 1
+                self.emit(t.TEXT, f" {short} ", index)
+                return
         while self.peek() in _LATIN:
             self.at += 1
         run, last = self.text(index, self.at), self.at
@@ -159,7 +167,7 @@ class Lexer(Cursor):
                 self.at += 1
                 self.name(self.words[first], first, glued=first - index not in (0, end))
         if not self._in_subscript or run[-1].isupper():  # The `i0` of `w_{i0}` is two indices.
-            self._forgotten_subscript(last - 1)
+            numerals.forgotten_subscript(self, last - 1)
 
     def _word(self, run: str, index: int) -> bool:
         if run in spelling.FUNCTIONS:
@@ -178,62 +186,7 @@ class Lexer(Cursor):
 
     def _greek(self, index: int) -> None:
         self.name(spelling.LETTERS[self.words[index]], index)
-        self._forgotten_subscript(index)
-
-    def _forgotten_subscript(self, index: int) -> None:
-        r"""`\mu1` is `\mu_1`, and the `x` of `0.5x0.2` is a times sign."""
-        if self.peek() not in _DIGITS or not isinstance(self.out[-1].value, Name):
-            return
-        digits = re.match(r"[0-9]+(\.[0-9])?", self.upcoming(8))
-        assert digits
-        if not digits[1]:
-            first, self.at = self.at, self.at + digits.end()
-            script = self.emit(t.SCRIPT, "_", first, self.formula((first, self.at), ""))
-            script.note = f"{self.span(index).text} was read with {digits[0]} as a subscript"
-        elif self.words[index] == "x" and self.words[index - 1] in _DIGITS:
-            self.out.pop()
-            self.emit(t.OP, "\\times", index).note = "x between numbers was read as \\times"
-
-    def _number(self, index: int) -> None:
-        text, self.at = "", index
-        while True:
-            while self.peek() in _DIGITS or (
-                self.peek() == "." and "." not in text and self.peek(1) in _DIGITS
-            ):
-                if len(text) > limits.NUMBER_DIGITS:
-                    what = "the length of a number"
-                    raise LimitError(self.span(index), what, limits.NUMBER_DIGITS, "digits")
-                text += self.peek()
-                self.at += 1
-            if (
-                self.peek() == "{"
-                and re.match(r"\{[,.]\}[0-9]", self.upcoming(4))
-                and "." not in text
-            ):
-                thousands = re.match(r"...[0-9]{3}(?!\d)", self.upcoming(7)) and text != "0"
-                text += "" if thousands and self.peek(1) == "," else "."
-                self.at += 3
-            elif self.peek() == "\\," and re.match(r".[0-9]{3}(?!\d)", self.upcoming(5)):
-                self.at += 1
-            else:
-                break
-        note = ""
-        if self.peek() in ("e", "E") and (
-            power := re.match(r".[-+]?[0-9]{1,3}(?![\d.])", self.upcoming(6))
-        ):
-            text, self.at = text + power[0], self.at + power.end()
-            note = f"{text} was read as a number in scientific notation"
-        self.emit(t.ATOM, Number(text, span=self.span(index)), index).note = note
-
-    def _percent(self, index: int) -> None:
-        if self.out and isinstance(number := self.out[-1].value, Number) and not number.percent:
-            span = number.span.to(self.span(index))
-            self.out[-1].value, self.out[-1].end = (
-                replace(number, percent=True, span=span),
-                span.end,
-            )
-        else:
-            self.emit(t.BAD, "this percent sign follows no number", index)
+        numerals.forgotten_subscript(self, index)
 
     def _script(self, index: int) -> None:
         side, before = self.words[index], t.at(self.out, len(self.out) - 1)
@@ -364,7 +317,7 @@ class Lexer(Cursor):
             self.emit(t.TEXT, self.text(index, self.at), index)
         elif word in spelling.ACCENTS and self.out and isinstance(name := self.out[-1].value, Name):
             self.out[-1].value = replace(name, accents=(*name.accents, spelling.ACCENTS[word]))
-        elif shorthand := shorthands().get(word):
+        elif (shorthand := shorthands().get(word)) and self.peek() != "{":
             font, letter = shorthand
             token = self.emit(
                 t.ATOM, Name(letter, spelling.FONTS[font], span=self.span(index)), index
@@ -377,24 +330,21 @@ class Lexer(Cursor):
             self.emit(t.BAD, f"unknown {what} {word if word.isprintable() else ascii(word)}", index)
 
 
-_HANDLERS: dict[str, Callable[[Lexer, int], None]] = {
-    word: handler
-    for words, handler in (
-        (_SIMPLE, Lexer._simple),
-        (_LATIN, Lexer._letters),
-        (_DIGITS, Lexer._number),
-        (spelling.LETTERS, Lexer._greek),
-        (("\\%",), Lexer._percent),
-        ("_^", Lexer._script),
-        (spelling.FONTS, Lexer._font),
-        (spelling.FONT_SWITCHES, Lexer._switch),
-        (spelling.TEXT_COMMANDS, Lexer._text),
-        ((*spelling.SPACES, *spelling.LENGTHS), Lexer._space),
-        (spelling.ROW_ENDS, Lexer._row),
-        (spelling.SIZES, Lexer._size),
-        (spelling.NOISE, Lexer._noise),
-        (("\\not",), Lexer._not),
-        *structures.HANDLERS,
-    )
-    for word in words
-}
+_READERS: tuple[tuple[Iterable[str], Callable[[Lexer, int], None]], ...] = (
+    (_SIMPLE, Lexer._simple),
+    (spelling.LETTERS, Lexer._greek),
+    (_LATIN, Lexer._letters),
+    (numerals.DIGITS, numerals.number),
+    (("\\%",), numerals.percent),
+    ("_^", Lexer._script),
+    (spelling.FONTS, Lexer._font),
+    (spelling.FONT_SWITCHES, Lexer._switch),
+    (spelling.TEXT_COMMANDS, Lexer._text),
+    ((*spelling.SPACES, *spelling.LENGTHS), Lexer._space),
+    (spelling.ROW_ENDS, Lexer._row),
+    (spelling.SIZES, Lexer._size),
+    (spelling.NOISE, Lexer._noise),
+    (("\\not",), Lexer._not),
+    *structures.HANDLERS,
+)
+_HANDLERS = {word: handler for words, handler in _READERS for word in words}

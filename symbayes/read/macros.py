@@ -5,7 +5,7 @@ which uses it is refused rather than misread.
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from typing import NamedTuple
 
 from symbayes.read import limits
@@ -133,17 +133,17 @@ class Stream:
 
     def accept(self, text: str) -> bool:
         """Take `text` if it comes next, apart from a space."""
-        skip = self.peek() == SPACE
+        skip = self.peek() == SPACE != text
         if len(self._ahead) <= skip or self._ahead[-1 - skip].text != text:
             return False
         for _ in range(1 + skip):
             self._take()
         return True
 
-    def until(self, closer: str) -> list[RawToken]:
-        """Everything up to `closer` outside braces. The closer is taken too."""
+    def until(self, closer: str, stops: Container[str] = ()) -> list[RawToken]:
+        """Everything up to `closer` outside braces, which is taken too, or else up to a stop."""
         tokens, depth = [], 0
-        while self._ahead:
+        while self._ahead and self.peek() not in stops:
             token = self._take()
             if depth <= 0 and token.text == closer:
                 break
@@ -166,7 +166,7 @@ class Stream:
         return [token]
 
     def option(self) -> list[RawToken] | None:
-        return self.until("]") if self.accept("[") else None
+        return self.until("]", (PARAGRAPH,)) if self.accept("[") else None
 
     def skip_conditional(self) -> None:
         """Pass over the dead branch of `\\iffalse`."""

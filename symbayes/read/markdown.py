@@ -45,7 +45,12 @@ _CLOSERS = {"$$": "$$", "$`": "`$", "\\(": "\\)", "\\[": "\\]", "\\\\(": "\\\\)"
 _MATH_ENVIRONMENTS = {*ALIGNMENTS, *CASES, *MATRICES}
 _CODE_TAGS = {"code", "pre", "script", "style"}
 _TAG_BREAKS: dict[str, BreakKind] = {
-    "br": "line", "hr": "rule", "li": "item", "/td": "column", "/th": "column", "/tr": "row",
+    "br": "line",
+    "hr": "rule",
+    "li": "item",
+    "/td": "column",
+    "/th": "column",
+    "/tr": "row",
     **dict.fromkeys(("p", "/p", "div", "/div"), "paragraph"),
     **dict.fromkeys((f"/h{level}" for level in range(1, 7)), "heading"),
 }

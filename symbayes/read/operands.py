@@ -1,20 +1,21 @@
 """One operand: its nested tokens are settled, laid out flat, and parsed."""
 
 from dataclasses import replace
+from typing import Any
 
 from lark.exceptions import UnexpectedToken
 
 from symbayes.read import limits, spelling
 from symbayes.read import tokens as t
 from symbayes.read.brackets import pair_bars
-from symbayes.read.grammar import END, NEXT, parser
+from symbayes.read.grammar import END, INDEX, NEXT, parser
 from symbayes.read.limits import LimitError
 from symbayes.read.source import Source, Span
 from symbayes.read.syntax import Name, Node, Number, Operator, Relation, Symbol, Unreadable, Word
 from symbayes.read.tokens import Token
 from symbayes.read.words import as_word, join_text, settle_words
 
-_PLAIN = {t.ATOM, t.NEST, t.SCRIPT, t.PRIME, t.BANG}
+_PLAIN = {t.ATOM, t.NEST, t.SCRIPT, t.PRIME, t.BANG, t.SIGN}
 _EDGES = ("", t.SEP, t.REL, t.GIVEN)
 _OTHERWISE = {"si", "se", "sinon", "sino", "ow", "altrimenti", "sonst", "falls", "wenn"}
 
@@ -39,9 +40,7 @@ class Operands:
             return self._parse(flat)
         except _Fault as fault:
             span = Span(self._source, *t.extent(tokens))
-            lost = any(
-                each.type == t.BAD and any(t.has(p, t.REL) for p in each.parts) for each in tokens
-            )
+            lost = any(_hides_relation(tokens, index) for index in range(len(tokens)))
             return Unreadable(fault.cause, self._span(fault.token), lost, span=span)
 
     def relation(self, token: Token, depth: int = 0) -> Relation:
@@ -62,7 +61,8 @@ class Operands:
     def _parse(self, flat: list[Token]) -> Node:
         if len(flat) == 1 and flat[0].type == t.ATOM:
             return flat[0].value
-        feeder, index = parser().parse_interactive().parser_state, 0
+        feeder: Any = parser().parse_interactive().parser_state  # It needs only a token's type.
+        index = 0
         try:
             for index, token in enumerate(flat):  # noqa: B007  (the handler needs the index)
                 feeder.feed_token(token)
@@ -91,7 +91,7 @@ class Operands:
         conditioning: bool,
         script: bool,
     ) -> None:
-        if any(token.type not in _PLAIN for token in tokens):
+        if _unsettled(tokens):
             tokens = _settle(tokens, conditioning=conditioning, script=script)
         postfix, letter = 0, ""
         for token in tokens:
@@ -112,9 +112,11 @@ class Operands:
             elif kind in (t.NEST, t.SCRIPT):
                 self._nest(token, flat, depth + (postfix or 1), letter in spelling.CONDITIONING)
             elif kind == t.OP:
-                flat.append(replace(token, value=Operator(value, span=self._span(token))))
+                flat.append(
+                    Token(kind, Operator(value, span=self._span(token)), token.start, token.end)
+                )
             elif kind == t.REL:
-                flat.append(replace(token, value=self.relation(token, depth)))
+                flat.append(Token(kind, self.relation(token, depth), token.start, token.end))
             elif kind in (t.BAD, t.UNCLOSED):
                 raise _Fault(value, token.detail or token)
             elif kind in (t.FORALL, t.INFIX):
@@ -136,7 +138,26 @@ class Operands:
         for part in token.parts:
             self._lay_out(part, flat, depth, conditioning=conditioning or script, script=script)
             flat.append(Token(NEXT, "", token.start, token.end))
-        flat[-1] = Token(END, "", token.start, token.end)
+        if script and t.at(flat, len(flat) - 3) is token and flat[-2].type == t.ATOM:
+            flat[-3:] = [Token(INDEX, token.value, token.start, token.end, detail=flat[-2].value)]
+        else:
+            flat[-1].type = END
+
+
+def _hides_relation(tokens: list[Token], index: int) -> bool:
+    """An unknown command between two operands may be the writer's own relation."""
+    token = tokens[index]
+    if token.type != t.BAD:
+        return False
+    if token.value.startswith("unknown"):
+        return 0 < index < len(tokens) - 1 and t.ends_operand(tokens[index - 1])
+    return any(t.has(part, t.REL) for part in token.parts)
+
+
+def _unsettled(tokens: list[Token]) -> bool:
+    if tokens and tokens[-1].type == t.SIGN:
+        return True
+    return any(token.type not in _PLAIN for token in tokens)
 
 
 def _settle(tokens: list[Token], *, conditioning: bool, script: bool) -> list[Token]:
@@ -159,11 +180,19 @@ def _settle(tokens: list[Token], *, conditioning: bool, script: bool) -> list[To
     out: list[Token] = []
     for index, token in enumerate(kept):
         before, after = t.type_at(out, len(out) - 1), t.type_at(kept, index + 1)
-        if token.type in (t.SIGN, t.OP) and (
-            (after in _EDGES and (before in _EDGES or conditioning))
-            or (
-                token.value == "*"
-                and (after in _EDGES or (before in _EDGES and (script or after == t.OP)))
+        if (
+            (
+                script
+                and token.value in ("\\cdot", "\\perp", ":")
+                and (before in _EDGES or after in _EDGES)
+            )
+            or token.type in (t.SIGN, t.OP)
+            and (
+                (after in _EDGES and (before in _EDGES or conditioning))
+                or (
+                    token.value == "*"
+                    and (after in _EDGES or (before in _EDGES and (script or after == t.OP)))
+                )
             )
         ):
             token = Token(t.ATOM, Symbol(token.value), token.start, token.end)

@@ -10,8 +10,10 @@ from symbayes.read.tokens import Token
 from symbayes.read.words import settle_words
 
 _EQUATION_NUMBER = re.compile(
-    r"[^()]*\([\s{]*([A-Z]?[-.\d]+[a-z']?|[a-z]|[ivx]+|\*+|\\star|\\ast)[\s}]*(\\right)?\)\}?"
+    r"[^()]*\([\s{]*(([A-Z]\.?)?[1-9][-.\d]*[a-z']?|[a-h]|i+|i?vi*|\*+|\\star|\\ast)[\s}]*"
+    r"(\\right)?\)\s*\}?"
 )
+_ELLIPSIS = Symbol("\\dots")
 _PUNCTUATION = (t.GAP, t.COLUMN, t.DOT)
 _STARTS = (t.ATOM, t.NEST, t.BAR, t.BAD)
 
@@ -27,6 +29,7 @@ class Clause:
     quantifier: bool = False
     aside: bool = False
     indented: bool = False
+    hanging: bool = False  # It is set in further than the alignment asks.
     related: bool = False
     trailing: str = ""
     conditions: list[list[Token]] = field(default_factory=list)
@@ -37,7 +40,8 @@ def clauses(row: list[Token], source: Source) -> list[Clause | Token]:
     out: list[Clause | Token] = []
     stretch: list[Token] = []
     separator: Separator = "row"
-    tokens = _decimal_commas(settle_words(_without_margin(row, source)), source)
+    tokens = settle_words(_without_margin(_without_number(_trim(row), source)))
+    tokens = _part_twins(_decimal_commas(tokens, source), source)
     anchor = next((token for token in tokens if token.type == t.COLUMN), None)
     for token in [*tokens, None]:
         if token and token.type not in (t.TEXT, t.ARROW, t.FORALL):
@@ -62,27 +66,62 @@ def _trim(tokens: list[Token]) -> list[Token]:
     return tokens[:last]
 
 
-def _without_margin(row: list[Token], source: Source) -> list[Token]:
-    r"""Drop an equation number or a `\quad | \cdot 2`, and open up a remark in brackets."""
-    row = _trim(row)
-    if len(row) > 2 and t.is_group(last := row[-1], "(", "["):
-        lead = len(row) - 1
-        while lead and (row[lead - 1].value == Symbol("\\dots") or row[lead - 1].type in t.LAYOUT):
-            lead -= 1
-        before, (body,) = t.at(row, lead - 1), last.parts
-        apart = lead < len(row) - 1 or (before is not None and _is_punctuation(before))
-        if apart and before and (t.ends_operand(before) or _is_punctuation(before)):
-            if _EQUATION_NUMBER.fullmatch(source.text[last.start : last.end]):
-                row = _trim(row[:lead])
-            elif t.has(body, t.REL, t.TEXT, t.ARROW, t.FORALL):
-                row = [*row[:lead], Token(t.TEXT, " , ", last.start, last.start), *body]
-    bars = [index for index, token in enumerate(row) if token.type == t.BAR]
-    if bars and bars[-1] and not t.has(row[bars[-1] :], t.REL) and t.has(row[: bars[-1]], t.REL):
-        index, after = bars[-1], t.type_at(row, bars[-1] + 1)
-        spaced = row[index - 1].type in t.LAYOUT or after in (t.OP, t.SEP)
-        if sum(row[i].value == "|" for i in bars) % 2 and spaced and after not in ("", t.SCRIPT):
-            return _trim(row[:index])
+def _remark(tokens: list[Token]) -> list[Token]:
+    """Text of no length marks what follows as standing beside the row."""
+    return [Token(t.TEXT, " , ", tokens[0].start, tokens[0].start), *tokens]
+
+
+def _without_number(row: list[Token], source: Source) -> list[Token]:
+    r"""Drop a `\quad (4.18)`, and open up a remark in brackets."""
+    if len(row) < 3 or not t.is_group(last := row[-1], "(", "["):
+        return row
+    lead = len(row) - 1
+    while lead and (row[lead - 1].value == _ELLIPSIS or _is_punctuation(row[lead - 1])):
+        lead -= 1
+    # One ellipsis is no leader: `n(n-1) \cdots (1)`.
+    apart = len(row) - lead > 2 or row[lead].type in (*t.LAYOUT, t.SEP)
+    if apart and t.ends_operand(t.at(row, lead - 1)):
+        if _EQUATION_NUMBER.fullmatch(source.text[last.start : last.end]):
+            return row[:lead]
+        if t.has(last.parts[0], t.REL, t.TEXT, t.ARROW, t.FORALL):
+            return [*row[:lead], *_remark(last.parts[0])]
     return row
+
+
+def _without_margin(row: list[Token]) -> list[Token]:
+    r"""Drop what is to be done to both sides, `\quad | \cdot 2`; a substitution is a remark."""
+    bars = [index for index, token in enumerate(row) if token.type == t.BAR and token.value == "|"]
+    if len(bars) % 2 == 0 or not t.has(row[: bars[-1]], t.REL):
+        return row
+    index, after = bars[-1], t.type_at(row, bars[-1] + 1)
+    body = _trim(row[:index])
+    spaced = len(body) < index and t.ends_operand(body[-1])
+    if after in ("", t.SCRIPT) or not (spaced or after in (t.OP, t.SEP)):
+        return row
+    margin = row[index + 1 :]
+    return body + (_remark(margin) if t.has(margin, t.REL) else [])
+
+
+def _part_twins(row: list[Token], source: Source) -> list[Token]:
+    r"""`P(a) = 0.5 \; P(b) = 0.5` is two statements, as are twins on two lines of the source."""
+    relations = [index for index, token in enumerate(row) if token.type == t.REL]
+    if len(relations) < 2 or not relations[0]:
+        return row
+    model = [token.type for token in row[: relations[0]]]
+    cuts = set()
+    for previous, relation in zip(relations, relations[1:], strict=False):
+        start = relation - len(model)
+        if start <= previous + 1 or row[start].value != row[0].value or row[0].type != t.ATOM:
+            continue
+        before, between = row[start - 1], source.text[row[start - 1].end : row[start].start]
+        spaced = isinstance(before.value, Number) and re.search(r"\\[ ;:]|~", between)
+        same = [token.type for token in row[start:relation]] == model
+        if same and t.ends_operand(before) and (spaced or "\n" in between):
+            cuts.add(start)
+    out = []
+    for index, token in enumerate(row):
+        out += [Token(t.GAP, 0, token.start, token.start), token] if index in cuts else [token]
+    return out
 
 
 def _decimal_commas(row: list[Token], source: Source) -> list[Token]:
@@ -130,9 +169,9 @@ def _cut(stretch: list[Token], separator: Separator, anchor: Token | None) -> li
         if not body:
             continue
         if not out:
-            out.append(
-                Clause([], separator, quantifier=quantifier, indented=t.has(marks, *t.LAYOUT))
-            )
+            out.append(Clause([], separator, quantifier=quantifier))
+            out[0].indented = t.has(marks, *t.LAYOUT)
+            out[0].hanging = t.has(marks, t.COLUMN) and marks[-1].type == t.GAP
         elif parted := _parts(out[-1], marks, body, related[index], index < last_related):
             out.append(Clause([], parted))
         elif body[0].type != t.REL:
@@ -146,21 +185,11 @@ def _cut(stretch: list[Token], separator: Separator, anchor: Token | None) -> li
 def _parts(
     clause: Clause, marks: list[Token], body: list[Token], related: bool, more: bool
 ) -> Separator | None:
-    """How the marks part `body` from the clause so far, if they do. `more`: a relation is to come."""
+    """How the marks part `body` from the clause so far, if they do. `more`: a relation follows."""
     last, first = clause.tokens[-1], body[0]
     stop = next((mark.value for mark in marks if mark.type not in t.LAYOUT), "")
     gap, column = t.has(marks, *t.LAYOUT), t.has(marks, t.COLUMN)
-    negative = first.type == t.SIGN and (
-        bool(stop)
-        or (
-            related
-            and clause.related
-            and first.value == "-"
-            and not column
-            and last.type == t.ATOM
-            and isinstance(last.value, Number)
-        )
-    )
+    negative = first.type == t.SIGN and bool(stop)
     if not t.ends_operand(last) or (first.type not in _STARTS and not negative):
         return None
     complete = clause.related or clause.tokens[0].type in (t.SIGN, t.OP)
@@ -168,15 +197,15 @@ def _parts(
         if (complete or clause.quantifier) and (related or column):
             return "column" if column else "gap"
         return None
-    listed = (
-        Symbol("\\dots") in (first.value, last.value)
-        or (isinstance(first.value, Number) or negative)
-        and not related
-    )
     if stop == ".":
-        return "comma" if gap or (complete and related and first.start > marks[-1].end) else None
-    if stop == ":":
-        return "comma" if related or not complete else None
-    if related:
-        return "comma" if complete or gap or clause.quantifier else None
-    return "comma" if not listed and (gap or (complete and more)) else None
+        parted = gap or (complete and related and first.start > marks[-1].end)
+    elif stop == ":":
+        parted = related or not complete
+    elif related:
+        parted = complete or gap or clause.quantifier or clause.tokens[0].value == _ELLIPSIS
+    elif first.value == _ELLIPSIS:
+        parted = complete and more and not isinstance(last.value, Number)
+    else:
+        listed = last.value == _ELLIPSIS or isinstance(first.value, Number) or negative
+        parted = not listed and (gap or (complete and more))
+    return "comma" if parted else None

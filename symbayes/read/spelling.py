@@ -8,12 +8,16 @@ from symbayes.read.syntax import Font
 T = TypeVar("T")
 
 
+def words(names: str) -> frozenset[str]:
+    return frozenset(names.split())
+
+
 def commands(names: str) -> frozenset[str]:
     return frozenset(f"\\{name}" for name in names.split())
 
 
 def table(spellings: Mapping[T, str]) -> dict[str, T]:
-    return {word: meaning for meaning, words in spellings.items() for word in words.split()}
+    return {word: meaning for meaning, row in spellings.items() for word in row.split()}
 
 
 def _aliases(rows: str) -> dict[str, str]:
@@ -103,8 +107,9 @@ BARS = _aliases(
 CONDITIONING = frozenset({*"PpREN", "\\lambda"})
 
 _FONTS: dict[Font, str] = {
-    "bold": r"\mathbf \boldsymbol \bm \pmb \bold \vec \underline \overrightarrow \symbf \mathbfit \ul",
-    "cal": r"\mathcal \mathscr \mathfrak",
+    "bold": r"""\mathbf \boldsymbol \bm \pmb \bold \vec \underline \overrightarrow \symbf \mathbfit
+        \ul \mbf \mb \bs \bsym \vect \mat \vb""",
+    "cal": r"\mathcal \mathscr \mathfrak \mc",
     "bb": r"\mathbb \mathbbm \mathds \Bbb",
     "roman": r"\mathrm \mathsf \mathtt \operatorname \operatornamewithlimits",
     "": r"\mathit \mathnormal",
@@ -136,8 +141,9 @@ MARKS = table(
     }
 )
 
-ALIGNMENTS = frozenset(
-    ["equation", "align", "aligned", "alignat", "alignedat", "flalign", "split", "gather", "gathered", "multline", "multlined", "eqnarray", "eqalign", "displaymath", "math", "dmath", "IEEEeqnarray", "empheq"]
+ALIGNMENTS = words(
+    """equation align aligned alignat alignedat flalign split gather gathered multline multlined
+    eqnarray eqalign displaymath math dmath IEEEeqnarray empheq"""
 )
 CASES = frozenset({"cases", "dcases", "rcases", "numcases"})
 # The bars, if any, that an environment draws.
@@ -173,12 +179,14 @@ ROW_ENDS = commands("\\ newline cr")
 NOISE = table(
     {
         0: r"""\displaystyle \textstyle \scriptstyle \scriptscriptstyle \limits \nolimits \nonumber
-            \notag \hline \qed \qedhere \blacksquare \square \Box \checkmark \strut \mathstrut \relax
+            \notag \hline \qed \qedhere \blacksquare \square \Box \checkmark \strut \mathstrut
+            \relax \nn \non \nonum \mathpunct \unskip \par \indent " “ ”
             \allowbreak \nobreak \displaybreak \xspace \protect \global \tiny \scriptsize \small
             \footnotesize \normalsize \large \Large \LARGE \huge \Huge \boldmath \centering \/ \-
             \noindent \numberthis \hdashline \QED ■ □ ∎ ✓ $ \( \) \[ \]""",
         1: r"""\tag \label \color \phantom \hphantom \vphantom \vspace \require \eqref \ref \noalign
-            \cline \footnote \cite \stepcounter \textcolor \colorbox \class \htmlClass \raisebox""",
+            \cline \footnote \cite \stepcounter \textcolor \colorbox \class \htmlClass \raisebox
+            \textcircled""",
         2: r"\addtocounter \setlength \rule",
     }
 )
@@ -198,16 +206,26 @@ STOCK_MACROS = {
     **dict.fromkeys(commands("ind indicator one"), r"\mathbb{1}"),
     **dict.fromkeys(commands("half"), r"\frac{1}{2}"),
     **dict.fromkeys(commands("const"), r"\mathrm{const}"),
+    **dict.fromkeys(commands("exists exist"), r"\text{ there is }"),
+    **dict.fromkeys(commands("st"), r"\text{ s.t. }"),
+    **dict.fromkeys(commands("logdet"), r"\log\det"),
     **dict.fromkeys(commands("Z"), r"\mathbb{Z}"),
 }
 ENCLOSING = {"\\norm": "\\|", "\\abs": "|"}
 
 # Text that is always prose, never the name of a quantity.
-PROSE_WORDS = frozenset(
-    ["if", "iff", "else", "otherwise", "elsewhere", "where", "when", "then", "for", "all", "and", "or", "with", "so", "thus", "hence", "therefore", "since", "because", "by", "let", "is", "as", "is", "at", "on", "of", "to", "in", "from", "that", "decide", "choose", "assign", "given", "subject", "we", "i.e.", "s.t.", "e.g.", "o.w.", "o/w", "si", "se", "sinon", "donde", "con", "para", "et", "ou", "où", "avec", "pour", "und", "oder", "mit", "falls", "wenn", "sonst", "für", "altrimenti", "dove", "onde"]
+PROSE_WORDS = words(
+    """if iff else otherwise elsewhere where when then for all and or with so thus hence
+    therefore since because by let is as at on of to in from that decide choose assign given
+    subject we o/w si se sinon donde con para et ou où avec pour und oder
+    mit falls wenn sonst für altrimenti dove onde"""
 )
 # Those of them that are prose even when typed as bare letters.
-BARE_WORDS = frozenset(
-    ["if", "iff", "else", "otherwise", "elsewhere", "where", "when", "then", "for", "and", "or", "with", "thus", "hence", "therefore", "since", "because", "let", "decide", "choose"]
+BARE_WORDS = words(
+    """if iff else otherwise elsewhere where when then for and or with thus hence therefore since
+    because let decide choose"""
 )
+ABBREVIATIONS = ("s.t.", "i.e.", "e.g.", "o.w.", "w.r.t.", "s.t", "i.e", "o.w")
+# What follows one of these is a remark on the statement before it, which may still go on.
+REMARK_WORDS = words("since as because by where with if for using when from 因为 其中 由 由于")
 WORD_SEPARATORS = table({"\\cap": "and AND et und 且", "\\cup": "or OR ou oder 或"})

@@ -219,6 +219,8 @@ def environment(lexer: "Lexer", index: int) -> None:
     braced = before is not None and before.type == t.OPEN and before.value == "\\{"
     bracketed = before is not None and before.type in (t.OPEN, t.BAR)
     rows = t.split(body, lambda token: token.type == t.ROW)
+    # No matrix has a relation in it, and the bracket of a matrix is closed.
+    braced |= bracketed and name == "array" and t.has(body, t.REL) and not _closer_follows(lexer)
     if stacked := two_way(rows):
         out[mark:] = [stacked]
     elif braced or name in spelling.CASES:
@@ -230,6 +232,10 @@ def environment(lexer: "Lexer", index: int) -> None:
         _matrix(lexer, index, rows, spelling.MATRICES[name])
     elif name != "subarray" and not bracketed:
         lexer.emit(t.ROW, "", last)
+
+
+def _closer_follows(lexer: "Lexer") -> bool:
+    return any(lexer.peek(ahead) in spelling.CLOSERS for ahead in range(4))
 
 
 def _is_table(rows: list[list[Token]]) -> bool:

@@ -38,7 +38,7 @@ def is_function(token: Token | None) -> bool:
 
 
 def takes_limits(token: Token | None) -> bool:
-    return token is not None and isinstance(token.value, Function | BigOperator)
+    return token is not None and isinstance(token.value, (Function, BigOperator))
 
 
 def ends_operand(token: Token | None) -> bool:
@@ -56,7 +56,7 @@ def is_group(token: Token | None, *openers: str) -> bool:
 
 
 def has(tokens: Sequence[Token], *types: str) -> bool:
-    return any(token.type in types for token in tokens)
+    return not {token.type for token in tokens}.isdisjoint(types)
 
 
 def at(tokens: Sequence[Token], index: int) -> Token | None:

@@ -8,7 +8,7 @@ from symbayes.read.syntax import Word
 from symbayes.read.tokens import Token
 
 _FUNCTION_IN_RUN = re.compile(
-    r"[A-Za-z]{0,2}?(ln|log|exp)[A-Za-z]?|((?:arg)?(?:min|max)|det)[A-Zpfgx]|(ln|log)(?:det|exp)"
+    r"[A-Za-z]{0,2}?(ln|log|exp)[A-Za-z]?|((?:arg)?(?:min|max)|det)[A-Zpfgx]"
 )
 _WORD = re.compile(r"(\\?)([^\W\d_]+)")
 
@@ -16,11 +16,7 @@ _WORD = re.compile(r"(\\?)([^\W\d_]+)")
 def function_in(run: str) -> tuple[int, int]:
     """Where a function's name lies in letters such as `lnp` and `xlogx`, or (-1, -1)."""
     match = _FUNCTION_IN_RUN.fullmatch(run)
-    return (
-        match.span(match.lastindex)
-        if match and match.lastindex and match.lastindex < 3
-        else (-1, -1)
-    )
+    return match.span(match.lastindex or 0) if match else (-1, -1)
 
 
 def is_wordlike(run: str) -> bool:
@@ -31,14 +27,15 @@ def is_wordlike(run: str) -> bool:
 def is_mathematics(text: str, *, roman: bool) -> bool:
     r"""Whether upright text is really a formula: `\text{ln}`, `\text{P(A|B)}`, `\mathrm{w^Tx}`."""
     words = [word for backslash, word in _WORD.findall(text) if not backslash]
+    if re.search(r"\\[_&#$]", text) and not roman:
+        return False
     if re.fullmatch(r" +[a-z] +", text) or (roman and re.fullmatch(r"[\w \\,]*", text) is None):
         return roman
     return all(
         word in spelling.FUNCTIONS
         or word in spelling.GREEK
-        or word == "Pr"
+        or word in ("Pr", "dx", "dy", "dz", "dt", "du")
         or (len(word) == 1 and word.isascii())
-        or (word in ("dx", "dy", "dt", "dz", "du"))
         for word in words
     )
 
@@ -81,7 +78,8 @@ def settle_words(tokens: list[Token]) -> list[Token]:
 
 
 def _stock(token: Token) -> bool:
-    return token.value.strip(" ,").lower() in spelling.PROSE_WORDS
+    text = token.value.strip(" ,").lower()
+    return text.rstrip(".") in spelling.PROSE_WORDS or text in spelling.ABBREVIATIONS
 
 
 def _neighbour(tokens: list[Token], index: int, step: int) -> tuple[str, bool]:
