@@ -1,0 +1,130 @@
+"""Checking a claim, and verifying files and folders."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from symbayes.marking import claims
+from symbayes.notation.tables import load_notation
+from symbayes.render import reports
+from symbayes.render.files import write_files
+from symbayes.render.reports import findings
+from symbayes.render.reports.findings import Step, Style
+from symbayes.verify.report import FileReport, Status, Verdict
+
+
+@dataclass(frozen=True)
+class File:
+    """One file of a `Report`. The names are those of the JSON."""
+
+    path: str
+    status: Status
+    steps: tuple[Step, ...]
+    error: str | None
+
+
+class _Findings:
+    """Words are made from the verdicts only when they are asked for."""
+
+    def __init__(self, found: Iterable[FileReport], style: Style) -> None:
+        self._found, self._style = tuple(found), style
+
+    @cached_property
+    def steps(self) -> tuple[Step, ...]:
+        """Each has `line`, `verdict`, `message` and the other keys of the JSON."""
+        return tuple(step for file in self._found for step in self._steps(file))
+
+    def _steps(self, file: FileReport) -> tuple[Step, ...]:
+        return tuple(findings.in_words(step, self._style.notation) for step in file.steps)
+
+    def render(self, format: str = "text") -> str:
+        """The report as text, json, html, md, csv or github."""
+        format = reports.choose_format(None, format)
+        return "".join(reports.written(self._found, format, self._style))
+
+    def save(self, path: str | Path, format: str | None = None) -> Path:
+        """Write a file, in the format that its ending stands for unless one is named."""
+        path = Path(path)
+        format = reports.choose_format(path, format)
+        write_files({path: reports.written(self._found, format, self._style)})
+        return path
+
+    def __repr__(self) -> str:
+        return self.render().rstrip()
+
+    def _repr_markdown_(self) -> str:
+        return self.render("md")
+
+
+class Check(_Findings):
+    """The verdict on a claim. For a chain it is that of the worst link; `steps` has them all."""
+
+    def __init__(self, found: FileReport, style: Style) -> None:
+        super().__init__([found], style)
+        worst = findings.worst_step(found)
+        assert worst
+        self._worst = worst
+        self.verdict: Verdict = worst.verdict
+
+    @property
+    def message(self) -> str:
+        return findings.said(self._worst.message, self._style.notation)
+
+    @property
+    def counterexample(self) -> str | None:
+        return findings.said(self._worst.counterexample, self._style.notation) or None
+
+    def __bool__(self) -> bool:
+        """So that `assert check(...)` cannot pass on a claim that is not proved."""
+        return self.verdict == "proved"
+
+
+class Report(_Findings):
+    """The verdicts on some files."""
+
+    @property
+    def status(self) -> Status:
+        """The first of wrong, error and incomplete that any file has; otherwise ok."""
+        return findings.worst_status({file.status(self._style.strict) for file in self._found})
+
+    @cached_property
+    def files(self) -> tuple[File, ...]:
+        strict = self._style.strict
+        return tuple(
+            File(f.path, f.status(strict), self._steps(f), f.error or None) for f in self._found
+        )
+
+    def __bool__(self) -> bool:
+        return self.status == "ok"
+
+
+def _facts(assume: str | Iterable[str]) -> tuple[str, ...]:
+    return (assume,) if isinstance(assume, str) else tuple(assume)
+
+
+def check(claim: Any, assume: str | Iterable[str] = (), *, notation: str | Path = "dhs") -> Check:
+    """Judge one claim, in LaTeX or as a SymPy relation, under facts in LaTeX or stock phrases."""
+    style = Style(notation=load_notation(notation), claim=True)
+    return Check(claims.check(claim, _facts(assume)), style)
+
+
+def verify(
+    paths: str | os.PathLike[str] | Iterable[str | os.PathLike[str]],
+    assume: str | Iterable[str] = (),
+    *,
+    strict: bool = False,
+    jobs: int | None = None,
+    allow_outside: bool = False,
+    notation: str | Path = "dhs",
+) -> Report:
+    """Check every step in a file or a folder, or in several. The options are the command's."""
+    from symbayes.marking.running import prepare
+    from symbayes.marking.workers import Pool
+
+    names = [paths] if isinstance(paths, str | os.PathLike) else paths
+    style = Style(notation=load_notation(notation), strict=strict)
+    with Pool(jobs) as pool:
+        return Report(prepare([*map(os.fspath, names)], pool, _facts(assume), allow_outside), style)

@@ -1,0 +1,88 @@
+"""The commands that check a claim and verify files."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from symbayes.cli.options import Assume, Notation, Templates
+
+Outputs = Annotated[
+    list[Path] | None,
+    Option(
+        "--output",
+        "-o",
+        metavar="FILE",
+        help="Write here; the ending picks the format. May be repeated.",
+    ),
+]
+Format = Annotated[
+    str | None, Option("--format", metavar="NAME", help="text, json, html, md, csv or github.")
+]
+Strict = Annotated[bool, Option("--strict", help="A step that is only tested is not enough.")]
+
+
+def check(
+    claim: Annotated[str, Argument(metavar="CLAIM", help="In LaTeX, such as 'x^T y = y^T x'.")],
+    assume: Assume = None,
+    strict: Strict = False,
+    output: Outputs = None,
+    format: Format = None,
+    notation: Notation = "dhs",
+) -> None:
+    """Prove or refute one claim.
+
+    Exit status: 0 proved or tested, 1 wrong, 2 a wrong call, 3 undecided or unreadable.
+    """
+    from symbayes.cli.reporting import Destination
+    from symbayes.marking import claims
+
+    destination = Destination(output or [], format, notation, strict=strict, claim=True)
+    raise Exit(destination.deliver([claims.check(claim, assume or ())]))
+
+
+def verify(
+    paths: Annotated[
+        list[str], Argument(metavar="PATH...", help="Files or folders; - is standard input.")
+    ],
+    assume: Assume = None,
+    strict: Strict = False,
+    output: Outputs = None,
+    format: Format = None,
+    verbose: Annotated[bool, Option("--verbose", "-v", help="List every step.")] = False,
+    jobs: Annotated[
+        int | None,
+        Option("--jobs", "-j", metavar="N", help="Files at a time; one for each core by default."),
+    ] = None,
+    watch: Annotated[bool, Option("--watch", help="Check again at every save.")] = False,
+    skip_empty: Annotated[
+        bool, Option("--skip-empty", help="Leave out the files that have nothing to check.")
+    ] = False,
+    allow_outside: Annotated[
+        bool, Option("--allow-outside", help="Follow \\input and links out of the folder.")
+    ] = False,
+    notation: Notation = "dhs",
+    templates: Templates = None,
+) -> None:
+    """Check every step of derivations in LaTeX, Markdown or Jupyter notebooks.
+
+    Exit status: 0 ok, 1 a step is wrong, 2 a file could not be checked, 3 incomplete.
+    """
+    from symbayes.cli.reporting import Destination
+    from symbayes.marking.running import prepare
+    from symbayes.marking.workers import Pool
+
+    destination = Destination(
+        output or [], format, notation, strict=strict, verbose=verbose, templates=templates
+    )
+    with Pool(jobs) as pool:
+
+        def once() -> int:
+            run = prepare(paths, pool, assume or (), allow_outside)
+            return destination.deliver_run(run, skip_empty)
+
+        if watch:
+            from symbayes.cli.watching import keep_checking
+
+            raise Exit(keep_checking(once, paths, output or []))
+        raise Exit(once())

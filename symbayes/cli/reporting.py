@@ -1,0 +1,109 @@
+"""Where a report goes: standard output as it is made, or files once it is whole."""
+
+import os
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from symbayes.errors import InputError
+from symbayes.notation.tables import load_notation
+from symbayes.render import reports
+from symbayes.render.files import write_files
+from symbayes.render.options import Options
+from symbayes.render.reports import findings
+from symbayes.render.reports.excerpts import harmless
+from symbayes.verify.report import FileReport, Status
+
+if TYPE_CHECKING:
+    from symbayes.marking.running import Run
+
+_PARTS_NAMED = 3
+
+
+class Destination:
+    """A wrong call is reported when this is made: before the work, not after it."""
+
+    def __init__(
+        self, outputs: Sequence[Path], format: str | None, notation: str, **style: Any
+    ) -> None:
+        self.files = {path: reports.choose_format(path, format) for path in outputs}
+        self.format = reports.choose_format(None, format)
+        for path in outputs:
+            if not os.path.isdir(path.parent):
+                raise InputError(f"{path}: cannot be written: its folder does not exist")
+        Options(templates=style.get("templates"))
+        colour = not outputs and sys.stdout.isatty() and _takes_colour()
+        self.style = findings.Style(notation=load_notation(notation), colour=colour, **style)
+
+    def deliver_run(self, run: "Run", skip_empty: bool) -> int:
+        checked = {os.path.realpath(file.path) for file in run.files}
+        for path in self.files:
+            if os.path.realpath(path) in checked:
+                raise InputError(f"{path}: this is one of the files to check; it is left as it is")
+        if run.parts:
+            more = len(run.parts) - _PARTS_NAMED
+            names = ", ".join(run.parts[:_PARTS_NAMED]) + f" and {more} more" * (more > 0)
+            _tell(f"not listed, since they hold only macros or another file includes them: {names}")
+        with _progress(len(run.files)) as advance:
+
+            def kept() -> Iterator[FileReport]:
+                for report in run:
+                    advance()
+                    if not (skip_empty and findings.is_empty(report)):
+                        yield report
+
+            return self.deliver(kept())
+
+    def deliver(self, found: Iterable[FileReport]) -> int:
+        """Write the reports, and give the exit status."""
+        statuses: Counter[Status] = Counter()
+
+        def counted() -> Iterator[FileReport]:
+            for report in found:
+                statuses[report.status(self.style.strict)] += 1
+                yield report
+
+        if self.files:
+            from symbayes.marking.spool import spooled
+
+            with spooled(counted()) as kept:
+                write_files(
+                    {p: reports.written(kept, f, self.style) for p, f in self.files.items()}
+                )
+            if not self.style.claim:
+                _tell(findings.total(statuses))
+        else:
+            for text in reports.written(counted(), self.format, self.style):
+                print(text, end="", flush=True)
+        return findings.EXIT_STATUS[findings.worst_status(statuses)]
+
+
+def _tell(message: str) -> None:
+    print(harmless(message), file=sys.stderr)
+
+
+def _takes_colour() -> bool:
+    old_console = os.name == "nt" and not {"WT_SESSION", "TERM_PROGRAM"} & set(os.environ)
+    return not (old_console or os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb")
+
+
+@contextmanager
+def _progress(files: int) -> Iterator[Callable[[], None]]:
+    """A bar on standard error, if a person is there to see it."""
+    if files < 2 or not sys.stderr.isatty():
+        yield lambda: None
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+
+    columns = "Checking", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
+    console = Console(stderr=True, soft_wrap=True)
+    # On a terminal, the report is printed above the bar; into a pipe, it goes untouched.
+    with Progress(
+        *columns, console=console, transient=True, redirect_stdout=sys.stdout.isatty()
+    ) as bar:
+        task = bar.add_task("", total=files)
+        yield lambda: bar.advance(task)
