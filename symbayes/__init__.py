@@ -10,7 +10,17 @@ from symbayes.errors import InputError
 if TYPE_CHECKING:
     from symbayes.api.documents import Derivation, Table, derive, table
 
-__all__ = ["Derivation", "InputError", "Table", "check", "derive", "solve", "table", "verify"]
+__all__ = [
+    "Derivation",
+    "InputError",
+    "Solution",
+    "Table",
+    "check",
+    "derive",
+    "solve",
+    "table",
+    "verify",
+]
 
 # Each name is imported on first use, so that a command pays only for what it needs.
 _HOMES = {
@@ -21,6 +31,7 @@ _HOMES = {
     "check": "checking",
     "verify": "checking",
     "solve": "solving",
+    "Solution": "solving",
 }
 
 

@@ -50,13 +50,9 @@ def _application() -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     for name, (module, function) in COMMANDS.items():
-        if find_spec(f"symbayes.cli.{module}"):
-            command = getattr(import_module(f"symbayes.cli.{module}"), function, None)
-            if command:
-                # A claim may begin with a minus sign, and is then no option.
-                app.command(name, context_settings={"ignore_unknown_options": name == "check"})(
-                    command
-                )
+        command = getattr(import_module(f"symbayes.cli.{module}"), function)
+        # A claim may begin with a minus sign, and is then no option.
+        app.command(name, context_settings={"ignore_unknown_options": name == "check"})(command)
     return app
 
 

@@ -118,6 +118,8 @@ def _best_breaks(items: Sequence[_Item], room: float) -> list[tuple[int, str]]:
     """Where each row starts and at what kind of break: few rows, good places, even lengths."""
     row = [item.atom for item in items]
     spans = widths(row)
+    if sum(spans) <= room:
+        return [(0, "list")]
     places = {0: "list"} | {k: kind for k in range(1, len(row)) if (kind := _break_before(row, k))}
     best: dict[int, tuple[float, list[tuple[int, str]]]] = {0: (0.0, [])}
     for end in [*places, len(row)][1:]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
-from itertools import count, groupby
+from itertools import count, groupby, pairwise
 
 from symbayes.derive import model
 from symbayes.notation import tex
@@ -57,13 +57,19 @@ class Composer:
         blocks = [*self.paragraph(derivation.purpose)]
         if derivation.assumptions:
             blocks += self.block(model.Suppose(("Assume that",), derivation.assumptions))
-        for block in derivation.body:
+        body, closing = list(derivation.body), list[doc.Block]()
+        while body and isinstance(body[-1], model.Figure):  # It follows the result that it shows.
+            closing[:0] = self.block(body.pop())
+        for block in body:
             blocks += self.block(block)
         if derivation.results:
             blocks.append(self.heading(("Results" if derivation.results[1:] else "Result",)))
         for result in derivation.results:
             blocks += self.result(result)
-        blocks += self.paragraph(derivation.meaning)
+        blocks += [*self.paragraph(derivation.meaning), *closing]
+        for place, (block, following) in enumerate(pairwise(blocks)):
+            if isinstance(block, doc.Paragraph) and isinstance(following, doc.Chain):
+                blocks[place] = replace(block, leads=True)
         chains = [block for block in blocks if isinstance(block, doc.Chain)]
         note = _verdicts([line for chain in chains for line in chain.lines if line.number])
         if not self.chapter:

@@ -108,7 +108,7 @@ def _typst_text(text: str) -> str:
 
 def _word_math(latex: str) -> str:
     """LibreOffice refuses a bracket whose partner is on another row, unless it is text."""
-    return re.sub(r"\\bigg?[lr]([][()]|\\[{}])", r"\\text{\1}", latex)
+    return re.sub(r"\\bigg?[lr]([\][()]|\\[{}])", r"\\text{\1}", latex)
 
 
 def _in_line(element: str) -> str:
@@ -123,5 +123,5 @@ DIALECTS = {
     "md": Dialect(_markdown_text, _each(_markdown_math), "${}$".format),
     "html": Dialect(html.escape, pandoc.mathml, _in_line),
     "xml": Dialect(html.escape, _each(unicode), html.escape),
-    "docx": Dialect(html.escape, list, '<script type="math/tex">{}</script>'.format),
+    "docx": Dialect(html.escape, _each(_word_math), '<script type="math/tex">{}</script>'.format),
 }

@@ -80,7 +80,7 @@ class Paragraph:
     kind: ClassVar[str] = "paragraph"
     words: Words
     note: bool = False  # Small print.
-    leads: bool = False  # Its sentence runs on into the next block.
+    leads: bool = False  # It introduces the next block, and stays on the same page.
 
 
 @dataclass(frozen=True)
@@ -107,6 +107,7 @@ class Cell:
 
     words: Words
     rows: tuple[Row, ...] = ()
+    overhangs: bool = False  # Its formula runs on over the empty cell to its right.
 
 
 @dataclass(frozen=True, kw_only=True)

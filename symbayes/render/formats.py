@@ -101,7 +101,7 @@ def _typst(job: Job, slides: bool, kind: str) -> list[bytes]:
     slides = slides or job.source.sheet
     template = "slides.typ" if slides else "document.typ"
     document = job.source.slides() if slides else job.source.pages(PAGE)
-    text = job.fill(template, document, _filed(files, "figures", "svg"), picture=kind != "pdf")
+    text = job.fill(template, document, _filed(files, "figures", "pdf"), picture=kind != "pdf")
     # At 144 to the inch a slide is 1920 by 1080; a page's smaller type needs more.
     return engines.typst(text, files, kind, ppi=144 if slides else 240)
 

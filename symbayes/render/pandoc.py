@@ -13,7 +13,18 @@ from pathlib import Path
 from symbayes.errors import InputError
 
 OMML = "http://schemas.openxmlformats.org/officeDocument/2006/math"
-_SCALED = re.compile(r"#scale\(x: (\d+)%, y: \d+%\)\[\\?(.)\]")
+_THIN = '<mspace width="0.15em"></mspace>'
+_LOW_BRACKET = re.compile(r"\\left\(((?:(?!\\(?:left|frac|sum|prod|int|begin|binom)).)*?)\\right\)")
+_TYPST_MENDS = (
+    # Pandoc stretches a big bracket both ways, and leaves no room for it.
+    (r"#scale\(x: (\d+)%, y: \d+%\)\[\\?([\][(){}])\]", r"stretch(\\\2, size: #(\1em / 100))"),
+    # Typst puts its own spaces round words, even before a comma, but not between cases' columns.
+    (r'upright\("([,;]) (?=\w)', r'\\\1 upright("'),
+    (r'upright\(" ?(\w[^"\\]*[\w,:]) ?"\)', r'upright("\1")'),
+    (r'& (?=upright\("(?:if|otherwise)"\))', "& quad "),
+    (r'(?<![("\\])"([A-Za-z]+)"(?= (?:\\?[[(]|lr\())', r'op("\1")'),
+    (r"#h\(0em\)", "thick"),  # What it makes of \;.
+)
 
 
 def run(source: str, *arguments: str) -> bytes:
@@ -43,28 +54,24 @@ def _converted(formulas: Sequence[str], *arguments: str) -> bytes:
     return run(json.dumps(tree), "--from=json", *arguments)
 
 
-def _stretched(found: re.Match[str]) -> str:
-    kind = "opening" if found[2] in "([{" else "closing"
-    return rf'class("{kind}", stretch(\{found[2]}, size: #{int(found[1]) / 100}em))'
-
-
 def typst(formulas: Sequence[str]) -> list[str]:
     """Each formula in Typst's language, without the dollars round it."""
     if not formulas:
         return []
     source = _converted(formulas, "--to=typst").decode().replace("\r\n", "\n")
-    # Pandoc stretches a big bracket both ways, and takes no room for it.
-    source = _SCALED.sub(_stretched, source)
-    # Typst puts its own spaces round words.
-    source = re.sub(r'upright\(" ?(\w[\w ]*\w) ?"\)', r'upright("\1")', source)
+    for pattern, mended in _TYPST_MENDS:
+        source = re.sub(pattern, mended, source)
     return [formula.strip()[1:-1].strip() for formula in source.strip().split("\n\n")]
 
 
 def mathml(formulas: Sequence[str]) -> list[str]:
     """Each formula as a <math> element in display style."""
-    source = _converted(formulas, "--to=html", "--mathml").decode() if formulas else ""
-    # A sign with nothing before it comes out as a name, and so is given no space.
+    # A browser leaves wide gaps inside a bracket that can stretch, even where it need not.
+    snug = [_LOW_BRACKET.sub(r"{(\1)}", formula) for formula in formulas]
+    source = _converted(snug, "--to=html", "--mathml").decode() if formulas else ""
+    # A sign with nothing before it comes out as a name, and a function is given no space.
     source = re.sub(r"<mi>([+−×⋅])</mi>", r"<mo>\1</mo>", source)
+    source = re.sub(r"(<mi[^>]*>\w+</mi>)<mo>&#8289;</mo>", rf"{_THIN}\1{_THIN}", source)
     return re.findall(r"<math.*?</math>", source, re.S)
 
 

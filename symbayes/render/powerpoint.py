@@ -121,7 +121,6 @@ class _Page:
             self.paragraph(block.caption, SMALL, colour="soft")
         body = (block.header, *block.rows)
         widths = [self.em * (width + tables.GAP) for width in block.widths]
-        widths[-1] -= self.em * tables.GAP
         heights = [self.em * tables.row_height(r, block.widths, r is block.header) for r in body]
         corners = map(Pt, (MARGIN, self.y, sum(widths), sum(heights)))
         grid = self.slide.shapes.add_table(len(body), len(widths), *corners).table
@@ -137,7 +136,9 @@ class _Page:
             self.y += height
 
     def cell(self, box: Any, cell: doc.Cell, heading: bool, ruled: bool) -> None:
-        self.write(box.text_frame, "" if cell.rows else cell.words, self.em, bold=heading)
+        # Small enough that a wider font put in its place does not push the rows off the equations.
+        points = round(0.9 * self.em, 1)
+        self.write(box.text_frame, "" if cell.rows else cell.words, points, bold=heading)
         box.margin_left = box.margin_top = box.margin_bottom = box.margin_right = 0
         box.vertical_anchor = MSO_ANCHOR.MIDDLE
         colour = self.colours["ink" if ruled else "rule"]

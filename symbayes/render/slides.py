@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import zip_longest
 
 from symbayes.render import prose, tables
 from symbayes.render.document import (
@@ -20,7 +19,7 @@ from symbayes.render.document import (
 )
 
 # In points. PowerPoint's wide slide; Beamer's is the same shape.
-WIDTH, HEIGHT, MARGIN, TOP, BOTTOM = 960, 540, 32, 66, 28
+WIDTH, HEIGHT, MARGIN, TOP, BOTTOM = 960, 540, 32, 62, 24
 SIZE = 20.0
 MEASURE = Measure(text=(WIDTH - 2 * MARGIN) / SIZE - 0.3, reason=10)
 SMALL = 0.8  # The type of reasons and notes.
@@ -116,9 +115,9 @@ class _Dealer:
 def _runs(blocks: Sequence[Block]) -> Iterator[list[Block]]:
     """Each block, with the paragraph that leads into it."""
     run: list[Block] = []
-    for block, following in zip_longest(blocks, blocks[1:]):
+    for block in blocks:
         run.append(block)
-        if not (isinstance(block, Paragraph) and (block.leads or isinstance(following, Chain))):
+        if not (isinstance(block, Paragraph) and block.leads):
             yield run
             run = []
 

@@ -132,12 +132,13 @@ def table_source(
         kept = ("id", *columns)
         return {"rows": [{key: entry[key] for key in kept} for entry in entries]}
 
-    layout = summary.Summary(rows, columns, notation)
-
     def blocks(measure: Measure) -> Sequence[Block]:
-        return [layout.fitted(max(measure.text, 68))]
+        return [summary.Summary(rows, columns, notation, overhang=False).fitted(summary.WIDTH)]
 
-    return _source(summary.TITLE, options, blocks, layout.slides, json, sheet=True)
+    def dealt(title: str) -> tuple[Slide, ...]:
+        return summary.Summary(rows, columns, notation, overhang=True).slides(title)
+
+    return _source(summary.TITLE, options, blocks, dealt, json, sheet=True)
 
 
 def handbook_source(

@@ -9,7 +9,7 @@ from symbayes.render.document import Cell, Formula, Table, Words
 
 GAP = 1.0  # Between columns.
 ROW_GAP = 0.25  # Between the rows of one formula.
-PADDING = 0.7  # Above and below a table's row, together.
+PADDING = 0.56  # Above and below a table's row, together.
 _BOLD = 1.15
 
 

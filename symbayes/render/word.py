@@ -38,7 +38,7 @@ def _edited(edit: Callable[[etree._Element], None]) -> Callable[[bytes], bytes]:
 
 
 def mend_equations(root: etree._Element) -> None:
-    """Pandoc sets a brace as a limit, where it cannot stretch, and gives text two styles at once."""
+    """Pandoc sets a brace as a limit, which cannot stretch, and gives text two styles."""
     m = f"{{{pandoc.OMML}}}"
     for limit in list(root.iter(f"{m}limLow")):
         if limit.findtext(f"{m}lim/{m}r/{m}t") == "⏟":
