@@ -8,7 +8,7 @@ from typing import Any
 
 from symbayes.errors import InputError
 from symbayes.read import limits
-from symbayes.read.blocks import Document, Kind
+from symbayes.read.blocks import Break, Document, Kind
 from symbayes.read.collector import Collector
 from symbayes.read.files import read_text, tidy
 from symbayes.read.latex import LatexReader
@@ -61,6 +61,8 @@ def _parse(text: str, kind: Kind | None, name: str, path: Path, root: Path | Non
             source = Source(name, cell, number)
             out.boundary("cell", Span(source, 0, 0))
             MarkdownReader(out, source).read()
+    if out.blocks and isinstance(last := out.blocks[-1], Break) and last.kind == "paragraph":
+        out.blocks.pop()
     return Document(name, kind, tuple(out.blocks))
 
 

@@ -38,7 +38,7 @@ def decode(data: bytes, name: str) -> str:
             raise InputError(f"{name}: this is {what}; give its LaTeX, Markdown or notebook source")
     text = data.decode(_encoding(data), errors="replace")
     sample = text[:_SAMPLE].rstrip("\x00")
-    if "\x00" in sample or len(_CONTROL.findall(sample)) > 2 + len(sample) // 50:
+    if len(_CONTROL.findall(sample)) > 2 + len(sample) // 50:
         raise InputError(f"{name}: this is a binary file, not text")
     return text
 
@@ -60,6 +60,7 @@ def _encoding(data: bytes) -> str:
 
 
 def tidy(text: str) -> str:
-    """Text with bare line feeds, composed accents, and no byte-order mark or DOS end mark."""
+    """Text with bare line feeds, plain spaces, composed accents and no byte-order mark."""
     text = re.sub("\r\r?\n|\r", "\n", text.lstrip("\ufeff").rstrip("\x00\x1a"))
+    text = re.sub("[\x00\xa0\u2007\u202f]", " ", text)
     return unicodedata.normalize("NFC", re.sub("[\ud800-\udfff]", "\ufffd", text))

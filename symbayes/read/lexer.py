@@ -130,6 +130,8 @@ class Lexer(Cursor):
             return numerals.number(self, index)
         while word == "..." and self.peek() == ".":
             self.at += 1
+        if word == "\\cdot" and self.text(self.at, min(self.at + 2, self.stop)) == word * 2:
+            word, self.at = "...", self.at + 2
         kind, value = _SIMPLE[word]
         if isinstance(value, Function):
             return self.function(value.name, index)
@@ -227,8 +229,8 @@ class Lexer(Cursor):
             return
         self.splice(within, font)
         self.widen(mark, index)
-        if len(self.out) == mark + 1 and isinstance(number := self.out[-1].value, Number):
-            self.out[-1].value = replace(number, font=font)
+        if len(self.out) == mark + 1 and self.out[-1].value in (Number("0"), Number("1")):
+            self.out[-1].value = replace(self.out[-1].value, font=font)
 
     def widen(self, mark: int, index: int) -> None:
         """Let the tokens from `mark` on cover the command that they came from."""
@@ -253,7 +255,8 @@ class Lexer(Cursor):
                 if text.lstrip(" ").startswith("(") and text[0] == " ":
                     self.emit(t.GAP, spelling.GAP, index)
                 self.splice((before + 1, after), "" if number % 2 else font)
-                self.widen(mark + (t.type_at(self.out, mark) == t.GAP), index)
+                if not dollars:
+                    self.widen(mark + (t.type_at(self.out, mark) == t.GAP), index)
             else:
                 self._prose((before + 1, after), index, font, spaced=bool(dollars))
         if command.endswith("intertext"):

@@ -200,22 +200,25 @@ class MarkdownReader:
     def _dollar(self, start: int) -> int:
         text, body = self._text, start + 1
         end = next((m.start() for m in _DOLLAR.finditer(text, body) if m[1]), len(text))
-        content = text[body:end]
-        if (
-            _PRICE.fullmatch(content)
-            and (
-                text[end + 1 : end + 2].isdigit()
-                or re.search(r"[^\W\d]{2}", content)
-                or end == len(text)
-            )
-            or (text[start - 1 : start].isdigit() and not re.search(r"[\\=^_]|^\w+$", content))
-        ):
+        if self._is_currency(start, end):
             self._out.prose("$", self._span(start, body))
             return body
-        if end == len(text) or (_BLANK_LINE.search(content) and "\\begin" not in content):
+        blank = _BLANK_LINE.search(text, body, end)
+        in_environment = blank and "\\begin" in text[body : blank.start()]
+        if end == len(text) or (blank and not in_environment) or _NEW_TEXT.search(text, body, end):
             return self._unclosed(start, body)
         self._math(False, start, (body, end), end + 1)
         return end + 1
+
+    def _is_currency(self, start: int, end: int) -> bool:
+        """Whether the dollar at `start` is that of `$5` or `5$`. The next one is at `end`."""
+        text, content = self._text, self._text[start + 1 : end]
+        if _PRICE.fullmatch(content):
+            worded = content[-1].isspace() and re.search(r"[^\W\d]{2}\s", content)
+            return bool(worded) or end == len(text) or text[end + 1 : end + 2].isdigit()
+        return text[start - 1 : start].isdigit() and bool(
+            re.fullmatch(r"[\s.,)][^\\=^_]*", content)
+        )
 
     def _unclosed(self, start: int, body: int) -> int:
         """An opener with no closer is a fault if mathematics follows it, and otherwise prose."""
@@ -240,9 +243,10 @@ class MarkdownReader:
         """The tokens of a formula, without what was typed only for Markdown's sake."""
         text = self._text[start:end]
         doubled = re.search(r"\\\\[a-z]{2}", text) and not re.search(r"(?<!\\)\\[A-Za-z]", text)
-        escaped = r"[A-Za-z{}|,;! ]" if doubled and "\n" not in text.strip() else r"[{}]"
-        if escaped != r"[{}]" or "\\\\}" in text or "\\left\\\\{" in text:
-            text = re.sub(rf"\\\\(?={escaped})", r" \\", text)
+        if doubled and "\n" not in text.strip():
+            text = re.sub(r"\\\\(?=[A-Za-z{}|,;!])", r" \\", text)
+        elif re.search(r"\\left\\\\\{", text) or ("\\\\{" in text and "\\\\}" in text):
+            text = re.sub(r"\\\\(?=[{}])", r" \\", text)
         if self._quotes:
             prefix = rf"(?<=\n)(?:[ \t]*>){{1,{self._quotes}}}"
             text = re.sub(prefix, lambda quote: " " * len(quote[0]), text)

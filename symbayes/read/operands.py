@@ -1,5 +1,6 @@
 """One operand: its nested tokens are settled, laid out flat, and parsed."""
 
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -17,6 +18,7 @@ from symbayes.read.words import as_word, join_text, settle_words
 
 _PLAIN = {t.ATOM, t.NEST, t.SCRIPT, t.PRIME, t.BANG, t.SIGN}
 _EDGES = ("", t.SEP, t.REL, t.GIVEN)
+_DEFINING = re.compile(r"(\\\w+\s*\{?\s*)?(def\.?|Def|\\Delta|\\triangle)\s*\}?")
 _OTHERWISE = {"si", "se", "sinon", "sino", "ow", "altrimenti", "sonst", "falls", "wenn"}
 
 
@@ -46,7 +48,9 @@ class Operands:
     def relation(self, token: Token, depth: int = 0) -> Relation:
         if token.note:
             self.notes.append(token.note)
-        labels = (self._label(part, depth) for part in token.parts)
+        labels = [self._label(part, depth) for part in token.parts]
+        if token.value == "=" and labels and labels[0] and _DEFINING.fullmatch(labels[0].span.text):
+            return Relation(":=", span=self._span(token))
         return Relation(token.value, *labels, span=self._span(token))
 
     def _label(self, tokens: list[Token], depth: int) -> Node | None:

@@ -7,7 +7,7 @@ from symbayes.read import tokens as t
 from symbayes.read.source import Source, Span
 from symbayes.read.syntax import Number, Separator, Symbol
 from symbayes.read.tokens import Token
-from symbayes.read.words import settle_words
+from symbayes.read.words import settle_words, typed_prose
 
 _EQUATION_NUMBER = re.compile(
     r"[^()]*\([\s{]*(([A-Z]\.?)?[1-9][-.\d]*[a-z']?|[a-h]|i+|i?vi*|\*+|\\star|\\ast)[\s}]*"
@@ -40,8 +40,8 @@ def clauses(row: list[Token], source: Source) -> list[Clause | Token]:
     out: list[Clause | Token] = []
     stretch: list[Token] = []
     separator: Separator = "row"
-    tokens = settle_words(_without_margin(_without_number(_trim(row), source)))
-    tokens = _part_twins(_decimal_commas(tokens, source), source)
+    tokens = _without_margin(_without_number(_with_reason(_trim(row)), source))
+    tokens = _part_twins(_decimal_commas(settle_words(tokens), source), source)
     anchor = next((token for token in tokens if token.type == t.COLUMN), None)
     for token in [*tokens, None]:
         if token and token.type not in (t.TEXT, t.ARROW, t.FORALL):
@@ -85,6 +85,17 @@ def _without_number(row: list[Token], source: Source) -> list[Token]:
             return row[:lead]
         if t.has(last.parts[0], t.REL, t.TEXT, t.ARROW, t.FORALL):
             return [*row[:lead], *_remark(last.parts[0])]
+    return row
+
+
+def _with_reason(row: list[Token]) -> list[Token]:
+    """Words typed without `\\text` after the last gap of a row are prose all the same."""
+    gaps = [i for i in range(1, len(row)) if row[i].type in t.LAYOUT and t.ends_operand(row[i - 1])]
+    if gaps and t.has(row[: gaps[-1]], t.REL):
+        tail = t.strip(row[gaps[-1] :], *t.LAYOUT)
+        inner = tail[0].parts[0] if len(tail) == 1 and t.is_group(tail[0], "(", "[") else tail
+        if words := typed_prose(inner):
+            return [*row[: gaps[-1] + 1], Token(t.TEXT, f"{words} ", *t.extent(tail))]
     return row
 
 

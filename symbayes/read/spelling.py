@@ -166,7 +166,7 @@ SPACES = table(
         4: r"\: \> \; \medspace \thickspace",
         6: r"~ \space \nobreakspace",
         9: r"\enspace \enskip",
-        18: r"\quad \qquad \hfill \hfil",
+        18: r"\quad \qquad \hfill \hfil \eqno \leqno",
     }
 ) | {"\\ ": 6, "\u3000": 18}
 UNITS = {"em": 18, "ex": 8, "mu": 1, "pt": 1.8, "px": 1.2, "mm": 5, "cm": 50, "in": 130}
@@ -193,7 +193,7 @@ NOISE = table(
 WRAPPERS = commands(
     "boxed Aboxed bbox mathop mathrel mathbin mathord mathopen mathclose mathinner ensuremath smash"
     " mathclap mathllap mathrlap lefteqn shoveleft shoveright displaylines substack mathlarger"
-    " red blue green orange purple"
+    " eqalign red blue green orange purple"
 )
 # Commands of well-known packages, and those that writers define in a file we are not given.
 STOCK_MACROS = {

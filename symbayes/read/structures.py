@@ -31,35 +31,44 @@ def wrapper(lexer: "Lexer", index: int) -> None:
 
 
 def _enclose(lexer: "Lexer", index: int) -> None:
-    """Braces make a group only around something that could stand in brackets."""
     out, mark = lexer.out, len(lexer.out)
     lexer.splice(lexer.argument(), lexer.font)
     body = out[mark:] = infix(out[mark:])
     before = t.at(out, mark - 1)
     if stacked := two_way(t.split(body, lambda token: token.type == t.ROW)):
         out[mark:] = [stacked]
-    elif (
-        (len(body) > 1 or (t.is_function(before) and t.has(body, t.ATOM, t.NEST)))
-        and not t.has(body, t.REL, t.ARROW, t.ROW, t.COLUMN, t.UNCLOSED, t.TEXT)
-        and not (t.takes_limits(body[0]) and all(token.type == t.SCRIPT for token in body[1:]))
-        and body[0].type not in (t.OP, t.SCRIPT, t.SEP, t.PRIME)
-        and not (
-            body[0].type == t.SIGN and before and before.type != t.SCRIPT and t.ends_operand(before)
-        )
-        and t.ends_operand(body[-1])
-        and balanced(body)
-        and sum(token.type == t.BAR for token in body) % 2 == 0
-    ):
+    elif _is_operand(body) and _binds(lexer, index, mark, body):
         del out[mark:]
-        lexer.emit(
-            t.NEST,
-            "group" if t.is_function(before) else "braces",
-            index,
-            pair_brackets(body),
-            detail=("", ""),
-        )
+        kind = "group" if t.is_function(before) else "braces"
+        lexer.emit(t.NEST, kind, index, pair_brackets(body), detail=("", ""))
     elif len(body) == 1:
         lexer.widen(mark, index)
+
+
+def _is_operand(body: list[Token]) -> bool:
+    """Whether the tokens could stand in brackets."""
+    return (
+        t.type_at(body, 0) not in ("", t.OP, t.SCRIPT, t.SEP, t.PRIME)
+        and t.ends_operand(body[-1])
+        and not t.has(body, t.REL, t.ARROW, t.ROW, t.COLUMN, t.UNCLOSED, t.TEXT)
+        and not (t.takes_limits(body[0]) and all(token.type == t.SCRIPT for token in body[1:]))
+        and balanced(body)
+        and sum(token.type == t.BAR for token in body) % 2 == 0
+    )
+
+
+def _binds(lexer: "Lexer", index: int, mark: int, body: list[Token]) -> bool:
+    """Braces do not show, so `a - {b + c}` is `a - b + c` unless they are an argument or a base."""
+    head = next(
+        (each for each in reversed(lexer.out[max(mark - 3, 0) : mark]) if each.type != t.SCRIPT),
+        None,
+    )
+    if t.takes_limits(head):
+        return len(body) > 1 or t.is_function(head)
+    if body[0].type == t.SIGN and t.ends_operand(head):
+        return False
+    shown = lexer.peek() in ("^", "_") or lexer.words[index] == "\\boxed"
+    return len(body) > 1 and (shown or not t.has(pair_brackets(body)[1:], t.SIGN))
 
 
 def infix(tokens: list[Token]) -> list[Token]:
@@ -84,8 +93,8 @@ def root(lexer: "Lexer", index: int) -> None:
         token = lexer.emit(t.NEST, "root", index, lexer.formula(within, lexer.font))
         token.note = "the round bracket after \\sqrt was read as its argument"
     else:
-        degree = lexer.option()
-        _command(lexer, index, "root", 1, *([lexer.formula(degree, "")] if degree else []))
+        degree = lexer.formula(lexer.option() or (0, 0), "")
+        _command(lexer, index, "root", 1, *([degree] if degree else []))
 
 
 def _command(lexer: "Lexer", index: int, kind: str, count: int, *extra: list[Token]) -> None:

@@ -30,7 +30,7 @@ class Node:
 class Number(Node):
     r"""An unsigned literal that `fractions.Fraction` accepts: `12`, `0.50`, `.24`, `1e-5`.
 
-    It has a font only when the font is on it alone, as in `\mathbb{1}` and `\mathbf{0}`.
+    Only 0 and 1 have a font, when it is on them alone, as in `\mathbb{1}` and `\mathbf{0}`.
     """
 
     text: str

@@ -4,7 +4,7 @@ import re
 
 from symbayes.read import spelling
 from symbayes.read import tokens as t
-from symbayes.read.syntax import Word
+from symbayes.read.syntax import Name, Word
 from symbayes.read.tokens import Token
 
 _FUNCTION_IN_RUN = re.compile(
@@ -92,23 +92,38 @@ def _neighbour(tokens: list[Token], index: int, step: int) -> tuple[str, bool]:
 
 def _is_name(tokens: list[Token], index: int) -> bool:
     text = tokens[index].value
-    (before, gap_before), (after, gap_after) = (_neighbour(tokens, index, step) for step in (-1, 1))
-    if (
-        _stock(tokens[index])
-        or text.rstrip().endswith((":", ","))
-        or text.lstrip().startswith((",", "("))
-    ):
+    before, gap_before = _neighbour(tokens, index, -1)
+    after, gap_after = _neighbour(tokens, index, 1)
+    if _stock(tokens[index]):
         return False
-    single = " " not in text
-    if before in (t.SIGN, t.OP, t.REL):
-        return single or after not in (t.ATOM, t.NEST) or gap_after or " " not in text.strip()
+    if before in (t.SIGN, t.OP):
+        return True
+    remark = text.rstrip().endswith((":", ",")) or text.lstrip().startswith((",", "("))
+    if before == t.REL or remark:
+        return before == t.REL and not (remark and gap_after)
     if after in (t.SCRIPT, t.OP):
         return True
-    if before in ("", t.SEP, t.ARROW, t.TEXT, t.DOT) or gap_before:
-        called = t.is_group(t.at(tokens, index + 1), "(", "[") and not text.endswith(" ")
-        return (
-            called
-            or (after == t.REL and not (gap_before and before not in ("", t.SEP) and not single))
-            or (after == t.SIGN and not text.endswith(" ") and not gap_after)
-        )
-    return single and text.isascii() and not text.endswith(".")
+    single = " " not in text
+    if before not in ("", t.SEP, t.ARROW, t.TEXT, t.DOT) and not gap_before:
+        return single and text.isascii() and not text.endswith(".")
+    if after == t.REL:
+        return single or before in ("", t.SEP, t.ARROW)
+    attached = not text.endswith(" ") and not gap_after
+    return attached and (after == t.SIGN or t.is_group(t.at(tokens, index + 1), "(", "["))
+
+
+def typed_prose(tokens: list[Token]) -> str:
+    r"""The words, if the tokens are only bare letters that spell some: `\quad (Bayes\ rule)`."""
+    text = ""
+    for token in tokens:
+        if (
+            isinstance(name := token.value, Name)
+            and name == Name(name.text)
+            and name.text.isalpha()
+        ):
+            text += name.text if name.glued else f" {name.text}"
+        elif token.type in (t.TEXT, t.PRIME, t.GAP):
+            text += {t.TEXT: f" {token.value}", t.PRIME: "'", t.GAP: ""}[token.type]
+        else:
+            return ""
+    return text if re.search(r"[A-Za-z][a-z]{3}", text) and t.has(tokens, t.ATOM) else ""
