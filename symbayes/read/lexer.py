@@ -128,6 +128,8 @@ class Lexer(Cursor):
             self.at += len(word) - 1
         if word == "." and self.peek() in numerals.DIGITS:
             return numerals.number(self, index)
+        if word == "." and self.upcoming(4) == " . .":
+            word, self.at = "...", self.at + 4
         while word == "..." and self.peek() == ".":
             self.at += 1
         if word == "\\cdot" and self.text(self.at, min(self.at + 2, self.stop)) == word * 2:

@@ -5,7 +5,7 @@ from symbayes.errors import InputError
 FILE_BYTES = 50_000_000  # Notebooks carry their pictures.
 TEXT_CHARACTERS = 2_000_000  # Of prose and formulas, with every included file.
 NESTING_DEPTH = 50
-MACRO_TOKENS = 50_000  # That one call may expand to.
+MACRO_TOKENS = 200_000  # That one call may expand to.
 DOCUMENT_MACRO_TOKENS = 2_000_000
 NUMBER_DIGITS = 1_000
 INCLUDE_DEPTH = 20

@@ -184,21 +184,7 @@ def _settle(tokens: list[Token], *, conditioning: bool, script: bool) -> list[To
     out: list[Token] = []
     for index, token in enumerate(kept):
         before, after = t.type_at(out, len(out) - 1), t.type_at(kept, index + 1)
-        if (
-            (
-                script
-                and token.value in ("\\cdot", "\\perp", ":")
-                and (before in _EDGES or after in _EDGES)
-            )
-            or token.type in (t.SIGN, t.OP)
-            and (
-                (after in _EDGES and (before in _EDGES or conditioning))
-                or (
-                    token.value == "*"
-                    and (after in _EDGES or (before in _EDGES and (script or after == t.OP)))
-                )
-            )
-        ):
+        if _is_label(token, before, after, conditioning=conditioning, script=script):
             token = Token(t.ATOM, Symbol(token.value), token.start, token.end)
         elif _is_ellipsis(token) and out and before != t.SEP and after == t.SEP:
             out.append(Token(t.SEP, ",", token.start, token.end))  # `1 \dots, c`
@@ -211,6 +197,17 @@ def _settle(tokens: list[Token], *, conditioning: bool, script: bool) -> list[To
             out.append(Token(t.SEP, ",", token.start, token.end))  # `1, \dots c`
         out.append(token)
     return out
+
+
+def _is_label(token: Token, before: str, after: str, *, conditioning: bool, script: bool) -> bool:
+    r"""Whether a sign is only a mark: `P(+|x)`, `P(T-)`, `r*`, `x^{*T}`, `\mathbb{R}_{>0}`."""
+    opens, closes = before in _EDGES, after in _EDGES
+    if token.type in (t.SIGN, t.OP) and closes and (opens or conditioning or token.value == "*"):
+        return True
+    if token.value == "*" and opens and after == t.OP:
+        return True
+    marks = token.type in (t.OP, t.REL) or (token.type == t.SEP and token.value == ":")
+    return script and marks and (not before or (token.type == t.OP and opens) or not after)
 
 
 def _is_ellipsis(token: Token) -> bool:

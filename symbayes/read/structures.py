@@ -34,12 +34,13 @@ def _enclose(lexer: "Lexer", index: int) -> None:
     out, mark = lexer.out, len(lexer.out)
     lexer.splice(lexer.argument(), lexer.font)
     body = out[mark:] = infix(out[mark:])
-    before = t.at(out, mark - 1)
+    recent = reversed(out[max(mark - 3, 0) : mark])
+    head = next((token for token in recent if token.type != t.SCRIPT), None)
     if stacked := two_way(t.split(body, lambda token: token.type == t.ROW)):
         out[mark:] = [stacked]
-    elif _is_operand(body) and _binds(lexer, index, mark, body):
+    elif _is_operand(body) and _binds(lexer, index, head, body):
         del out[mark:]
-        kind = "group" if t.is_function(before) else "braces"
+        kind = "group" if t.is_function(head) else "braces"
         lexer.emit(t.NEST, kind, index, pair_brackets(body), detail=("", ""))
     elif len(body) == 1:
         lexer.widen(mark, index)
@@ -57,12 +58,8 @@ def _is_operand(body: list[Token]) -> bool:
     )
 
 
-def _binds(lexer: "Lexer", index: int, mark: int, body: list[Token]) -> bool:
+def _binds(lexer: "Lexer", index: int, head: Token | None, body: list[Token]) -> bool:
     """Braces do not show, so `a - {b + c}` is `a - b + c` unless they are an argument or a base."""
-    head = next(
-        (each for each in reversed(lexer.out[max(mark - 3, 0) : mark]) if each.type != t.SCRIPT),
-        None,
-    )
     if t.takes_limits(head):
         return len(body) > 1 or t.is_function(head)
     if body[0].type == t.SIGN and t.ends_operand(head):

@@ -84,6 +84,7 @@ class Symbol(Node):
     `\dots` is any ellipsis, `\infty` infinity, and `\neg` the complement of the next factor. `|`
     is an evaluation bar, always the base of a `Scripted`. `+`, `-`, `\pm`, `*`, `\dagger` and
     `\cdot` are labels, as in `P(+|x)` and `\mu_-`; `x^{*T}` has the run `Symbol("*"), Name("T")`.
+    So is a relation at the edge of a script, as in `\mathbb{R}_{>0}`.
     """
 
     text: str
