@@ -4,13 +4,25 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from symbayes.derive.cases import diagonal, spherical
-from symbayes.derive.chain import Facts
+from symbayes.derive.chain import Facts, proves
 from symbayes.derive.tidy import Monomial
 from symbayes.errors import InputError
+from symbayes.kernel.refute import has_model
 from symbayes.notation.plain import plain
 from symbayes.notation.tables import DHS
 from symbayes.terms import nodes as n
-from symbayes.terms.facts import Define, EqualPriors, Fact, Has, Holds, IndependentFeatures, Trait
+from symbayes.terms.facts import (
+    Claim,
+    Define,
+    EqualPriors,
+    Fact,
+    Has,
+    Holds,
+    IndependentFeatures,
+    Relation,
+    Trait,
+    fact_terms,
+)
 from symbayes.terms.nodes import Index, Sym, Term
 from symbayes.terms.symbols import covariance, deviation, i, k, mean, prior, x
 from symbayes.terms.walk import substitute, subterms, variables
@@ -34,7 +46,13 @@ def extended(case: Facts, assume: Facts) -> Facts:
             facts = _with(facts, fact)
     defined = {fact.head for fact in facts if isinstance(fact, Define)}
     implied = [fact for fact in _implied(facts) if fact.symbol not in defined]
-    return tuple(dict.fromkeys(facts + implied))
+    together = tuple(dict.fromkeys(facts + implied))
+    never_positive = Claim(x.T * covariance(i) * x, Relation.AT_MOST, n.ZERO)
+    subjects = [t for fact in together for t in fact_terms(fact)]
+    if proves(never_positive, together) or not has_model(together, subjects):
+        said = "; ".join(plain(fact, DHS) for fact in together)
+        raise InputError(f"These facts contradict each other, as no values satisfy them: {said}.")
+    return together
 
 
 def _classes_in(t: Term) -> list[Index]:

@@ -22,7 +22,9 @@ def _case(key: str) -> Callable[[Script], Derivation]:
     formula = FORMULAS[key]
     facts = COVARIANCES[formula.cov].facts + PRIORS[formula.priors].facts
     form = gaussian.FORMS[formula.form]
-    return lambda page: gaussian.discriminant(page, facts, form, gloss=formula.gloss)
+    return lambda page: gaussian.discriminant(
+        page, facts, form, setting=formula.setting, gloss=formula.gloss
+    )
 
 
 _CHAPTER: dict[str, tuple[str, Callable[[Script], Derivation]]] = {
@@ -42,7 +44,7 @@ _CHAPTER: dict[str, tuple[str, Callable[[Script], Derivation]]] = {
     "gaussian-general": ("The Gaussian discriminant", _case("0")),
     "case-1": ("Case 1: spherical classes of equal size", _case("1")),
     "case-1.1": ("Case 1.1: the minimum-distance classifier", _case("1.1")),
-    "case-1.2": ("Case 1.2: the linear machine", _case("1.2")),
+    "case-1.2": ("Case 1.2: the linear classifier", _case("1.2")),
     "case-2": ("Case 2: a shared covariance", _case("2")),
     "case-2.1": ("Case 2.1: the minimum Mahalanobis distance classifier", _case("2.1")),
     "case-2.2": ("Case 2.2: linear discriminant analysis", _case("2.2")),

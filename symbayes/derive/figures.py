@@ -23,7 +23,7 @@ from symbayes.terms.symbols import (
 from symbayes.terms.walk import substitute
 
 _THREE = n.term(3)
-_UNEQUAL_PRIORS = {2: (0.8, 0.2), 3: (0.6, 0.3, 0.1)}
+_UNEQUAL_PRIORS = {2: (0.95, 0.05), 3: (0.6, 0.3, 0.1)}
 _PLANE: dict[Term, Any] = {
     d: 2,
     mean(ONE): [[-1.9], [-0.9]],
@@ -58,7 +58,7 @@ def decision_regions(name: str, discriminant: Term, facts: Facts, classes: int) 
 
         from symbayes.derive.numeric import evaluate
 
-        across, up = np.linspace(-5.5, 5.5, 221), np.linspace(-3.75, 3.75, 151)
+        across, up = np.linspace(-5.5, 5.5, 221), np.linspace(-3.75, 4, 156)
         values = _PLANE | dict(zip(map(prior, labels), priors, strict=True))
         values[x] = np.stack(np.meshgrid(across, up), axis=-1)[..., None]
 
@@ -76,8 +76,7 @@ def decision_regions(name: str, discriminant: Term, facts: Facts, classes: int) 
 
     listed = f"priors {', '.join(map(str, priors[:-1]))} and {priors[-1]}"
     caption: Text = (
-        f"The contours of each class's density, and the region where its discriminant is the "
-        f"largest, with {'equal priors' if equal else listed}.",
+        f"Density contours and decision regions, with {'equal priors' if equal else listed}.",
     )
     return Figure(name, caption, plot)
 
@@ -114,7 +113,10 @@ def shaded_risk(name: str, risk: Term) -> Figure:
         roots = line[crossings] - gap[crossings] * (np.diff(line) / np.diff(gap))[crossings]
         return Curves(
             x=line.tolist(),
-            curves=tuple(((part,), along(part).tolist()) for part in integrand.args),
+            # The cost of deciding one class is the cost of missing the other.
+            curves=tuple(
+                ((substitute(t, {x: point}),), along(t).tolist()) for t in reversed(integrand.args)
+            ),
             shaded=(("Bayes risk",), along(integrand).tolist()),
             thresholds=tuple(roots.tolist()),
             x_label=(point,),

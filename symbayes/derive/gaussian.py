@@ -110,13 +110,15 @@ class Form:
 
 _LEAN = "keeping only what affects the decision."
 FORMS = {
-    "exact": Form(("We write it out in full, dropping nothing.",), (take_logs_slowly, specialise)),
+    "exact": Form(
+        ("We write the discriminant in full, dropping nothing.",), (take_logs_slowly, specialise)
+    ),
     "distance": Form(
-        (f"We reduce it to a distance from the class mean, {_LEAN}",),
+        (f"We reduce the discriminant to a distance from the class mean, {_LEAN}",),
         (take_logs, specialise, _drop, _rescale),
     ),
     "polynomial": Form(
-        ("We write it as a polynomial in ", x, f", {_LEAN}"),
+        ("We write the discriminant as a polynomial in ", x, f", {_LEAN}"),
         (take_logs, specialise, _drop, expand, _drop),
         weighted=True,
     ),
@@ -124,8 +126,12 @@ FORMS = {
 
 _SHAPES: dict[int, Text] = {
     2: ("The discriminant is quadratic in ", x, ", so the boundaries are hyperquadrics."),
-    1: ("The classes differ only by terms linear in ", x, ", so the boundaries are hyperplanes."),
-    0: ("The classes do not differ in any term with ", x, ", so the features tell us nothing."),
+    1: (
+        "Two discriminants differ by a linear function of ",
+        x,
+        ", so the boundaries are hyperplanes.",
+    ),
+    0: ("Only the priors decide: the features say nothing about the class.",),
 }
 
 
@@ -141,9 +147,17 @@ def reduced(facts: Facts) -> Working:
 
 
 def discriminant(
-    page: Script, facts: Facts, form: Form, *, gloss: str = "", drawn: bool = True
+    page: Script,
+    facts: Facts,
+    form: Form,
+    *,
+    setting: str = "",
+    gloss: str = "",
+    drawn: bool = True,
 ) -> Derivation:
-    page.purpose("The best rule picks the class with the largest discriminant. ", *form.aim)
+    page.purpose(
+        setting or "The best rule picks the class with the largest discriminant.", " ", *form.aim
+    )
     page.assume(NORMAL_CLASSES, *facts)
     line = work(page.define(LOG_JOINT, "The minimum-error discriminant."), form)
     results = [result(line)]

@@ -7,20 +7,15 @@ from symbayes.derive import patterns
 from symbayes.derive.chain import Facts, Proposal, proves
 from symbayes.derive.patterns import Bindings, instantiate, negated, wildcards
 from symbayes.derive.tidy import tidy
+from symbayes.kernel.goals import COMPARISONS
 from symbayes.terms import nodes as n
 from symbayes.terms.facts import Claim, Define, Fact, Has, Holds, Relation, Text, Trait
 from symbayes.terms.nodes import Term
 from symbayes.terms.shapes import common_shape
 from symbayes.terms.walk import children, map_children
 
-_COMPARISONS = {
-    "=": Relation.EQUAL,
-    "!=": Relation.UNEQUAL,
-    "<": Relation.LESS,
-    "<=": Relation.AT_MOST,
-    ">": Relation.GREATER,
-    ">=": Relation.AT_LEAST,
-}
+_RANDOM = (Trait.RANDOM, Trait.IID)
+_RELATIONS = {op: relation for relation, op in COMPARISONS.items()}
 
 
 @dataclass(frozen=True)
@@ -111,7 +106,7 @@ class Rule:
 
 
 def _random_names(facts: Facts) -> set[str]:
-    return {f.symbol.name for f in facts if isinstance(f, Has) and f.trait == Trait.RANDOM}
+    return {f.symbol.name for f in facts if isinstance(f, Has) and f.trait in _RANDOM}
 
 
 def _mentions(t: Term, random: set[str]) -> bool:
@@ -145,7 +140,7 @@ def _established(need: Fact, found: Bindings, facts: Facts) -> bool:
             names = {f.symbol.name for f in facts if isinstance(f, Has) and f.trait == trait}
             return _mentions(found[symbol], names)
         case Holds(n.Rel(left, op, right)):
-            claim = Claim(instantiate(left, found), _COMPARISONS[op], instantiate(right, found))
+            claim = Claim(instantiate(left, found), _RELATIONS[op], instantiate(right, found))
             return proves(claim, facts)
     return False
 

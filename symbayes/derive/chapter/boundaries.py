@@ -35,7 +35,7 @@ _PURPOSE = (
 
 def _difference(page: Script, discriminant: Term) -> Working:
     definition = Define(score(i, x), discriminant, (i, x))
-    page.suppose("The discriminant for this case is", definition)
+    page.suppose("The discriminant was found to be", definition)
     line = page.start(score(i, x) - score(j, x))
     return line.apply(
         substituting(definition), algebra.OPEN_BRACKETS, why=("Put in both discriminants.",)
@@ -53,24 +53,26 @@ def _flat_boundary(page: Script, facts: Facts) -> tuple[Result, Define, Define]:
         why=("Collect like terms.",),
     )
     line.apply(matrices.DIFFERENCE_OF_SQUARES).attempt(matrices.FACTOR_ROW, gather_coefficients)
-    line.attempt(
-        matrices.SHIFT_ORIGIN,
-        gather_coefficients,
-        matrices.SQUARED_LENGTH,
-        why=("Absorb the log as a shift along ", _BETWEEN, "."),
-    )
-    scale, form, normal, origin = hyperplane(line.term)
+    shifted = Working(line.term, page.facts)
+    shifted.attempt(matrices.SHIFT_ORIGIN, gather_coefficients, matrices.SQUARED_LENGTH)
+    scale, form, normal, origin = hyperplane(shifted.term)
+    page.say("The log of the priors can be absorbed too, as a shift along ", _BETWEEN, ".")
     page.suppose("Let", normal, origin)
-    page.resume(line).propose(
-        tidy(scale * form), Relation.EQUAL, ("Name the two vectors.",), rule="name"
-    )
-    boundary = Result(lead=("The boundary is",), term=Rel(form, "=", ZERO), where=(normal, origin))
-    return boundary, normal, origin
+    why = ("The shift gives back the log when it is multiplied out.",)
+    page.resume(line).propose(tidy(scale * form), Relation.EQUAL, why, rule="name")
+    return _boundary(page, form, (normal, origin)), normal, origin
+
+
+def _boundary(page: Script, form: Term, where: Facts) -> Result:
+    """The boundary as the zeros of a form that is a multiple of the discriminants' difference."""
+    tie = page.start(Rel(score(i, x), "=", score(j, x)), "On the boundary.")
+    tie.propose(Rel(form, "=", ZERO), Relation.EQUIVALENT, ("The difference is zero.",), rule="tie")
+    return result(tie, "The boundary is", where=where)
 
 
 def _midpoint(page: Script, origin: Define) -> None:
     page.say("With equal priors, the boundary passes halfway between the means.")
-    page.suppose("Assume", EqualPriors())
+    page.suppose("Assume that", EqualPriors())
     page.start(origin.head).apply(
         substituting(origin), probability.EQUAL_PRIORS, why=("The log of the priors' ratio is 0.",)
     )
@@ -89,10 +91,10 @@ def spherical(page: Script) -> Derivation:
 
 def shared(page: Script) -> Derivation:
     boundary, normal, origin = _flat_boundary(page, COVARIANCES["shared"].facts)
-    page.say("The normal is no longer the line between the means: the covariance maps it there.")
+    page.say("The normal ", normal.head, " need not point along the line between the means.")
     image = page.start(covariance() * normal.head).apply(substituting(normal))
     image.apply(matrices.CANCEL_INVERSE)
-    page.say("So the two are parallel just when the covariance does not turn ", normal.head, ".")
+    page.say("So it does just when the covariance stretches it without turning it.")
     _midpoint(page, origin)
     return page.conclude(
         [boundary],
@@ -106,15 +108,17 @@ def general(page: Script) -> Derivation:
     facts = COVARIANCES["general"].facts
     page.purpose(*_PURPOSE, "We find its shape when each class has a covariance of its own.")
     written, definitions = weights(gaussian.reduced(facts).term, i)
-    page.assume(*facts, *definitions)
+    page.assume(*facts)
+    page.suppose("The weights for this case are", *definitions)
     line = _difference(page, written)
     line.apply(matrices.FACTOR_QUADRATIC, matrices.FACTOR_LINEAR, why=("Collect like terms.",))
+    boundary = _boundary(page, line.term, definitions)
     page.say("The quadratic part depends on the covariances alone.")
     curvature = definitions[0]
     bend = page.start(curvature.head - substitute(curvature.head, {i: j}))
     bend.apply(substituting(curvature, "Put in both matrices.")).apply(matrices.FACTOR_MATRICES)
     return page.conclude(
-        [Result(lead=("The boundary is",), term=Rel(line.term, "=", ZERO), where=definitions)],
+        [boundary],
         "This is a hyperquadric: an ellipsoid, a paraboloid or a hyperboloid, or a degenerate one "
         "such as a pair of hyperplanes. A region need not be connected. The quadratic part "
         "vanishes just when the two covariances are equal.",
@@ -135,7 +139,7 @@ def sigmoid(page: Script) -> Derivation:
         probability.SUM_RULE,
         probability.PRODUCT_RULE,
         moves.write_out,
-        why=("Bayes' theorem, with the evidence written out.",),
+        why=("Write out the evidence.",),
     )
     curve.apply(algebra.DIVIDE_THROUGH).apply(
         algebra.RATIO_AS_EXPONENTIAL, naming(odds), why=("Definition of ", odds.head, ".")

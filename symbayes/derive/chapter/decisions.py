@@ -3,14 +3,14 @@
 from symbayes.derive import moves
 from symbayes.derive.cases import LOG_JOINT
 from symbayes.derive.chain import Working
-from symbayes.derive.chapter.risk import RISK, ZERO_ONE_LOSS, risk_of_deciding
+from symbayes.derive.chapter.risk import RISK, ZERO_ONE_LOSS, recall_risk, risk_of_deciding
 from symbayes.derive.model import Derivation
 from symbayes.derive.rewrite import substituting, using
 from symbayes.derive.rules import algebra, conditions, probability
 from symbayes.derive.rules.probability import TWO_CLASSES
 from symbayes.derive.script import Script, lemma, result
 from symbayes.terms.facts import Define, Has, Holds, Trait
-from symbayes.terms.nodes import ONE, TWO, ZERO, Integral, Rel, Sum, Sym
+from symbayes.terms.nodes import ONE, TWO, Integral, Rel, Sum, Sym
 from symbayes.terms.symbols import (
     conditional_risk,
     error,
@@ -33,16 +33,13 @@ def bayes_theorem(page: Script) -> Derivation:
         "from the features that we see to the class that made them.",
     )
     page.say("A joint probability can be factored in either order.")
-    both = page.start(posterior(i, x) * evidence(x))
-    both.apply(probability.JOINT_FROM_POSTERIOR)
-    both.apply(probability.PRODUCT_RULE, why=("Product rule, in the other order.",))
-    theorem = page.start(Rel(both.start, "=", both.term), "The two ends of the chain above.")
-    theorem.apply(conditions.DIVIDE_EQUATION)
+    theorem = page.start(posterior(i, x)).apply(probability.CONDITIONAL)
+    theorem.apply(probability.PRODUCT_RULE, why=("Product rule, in the other order.",))
 
     page.say("The denominator is the evidence. It needs no model of its own.")
     total = page.start(evidence(x)).apply(probability.SUM_RULE).apply(probability.PRODUCT_RULE)
-    whole = page.start(posterior(i, x)).apply(probability.BAYES, minor=True)
-    whole.apply(lemma(total, (), "Put in the evidence."))
+    page.say("So the likelihoods and the priors determine every posterior.")
+    page.resume(theorem).apply(lemma(total, (), "Put in the evidence."))
     return page.conclude(
         [result(theorem), result(total)],
         "The posterior is the likelihood times the prior, divided by the evidence. The evidence "
@@ -51,7 +48,10 @@ def bayes_theorem(page: Script) -> Derivation:
 
 
 def minimum_error(page: Script) -> Derivation:
-    page.purpose("We look for the rule that is wrong least often.")
+    page.purpose(
+        "A rule names a class ", rule(x), " for each observation ", x, ". We look for the rule "
+        "that is wrong least often.",
+    )  # fmt: skip
     page.assume(Has(rule(x), Trait.CLASS))
 
     page.heading("From the priors alone")
@@ -61,7 +61,7 @@ def minimum_error(page: Script) -> Derivation:
     page.say("This is least for the class with the largest prior.")
 
     page.heading("After an observation")
-    page.say("A rule decides ", rule(x), " on seeing ", x, ", and errs under every other class.")
+    page.say("Having seen ", x, ", we reason in the same way with the posteriors.")
     others = Define(error(x), Sum(j, posterior(j, x), skip=rule(x)), (x,))
     here = page.define(others, "The probability of error at this point.")
     here.apply(algebra.COMPLETE_SUM, minor=True).apply(probability.POSTERIORS_SUM)
@@ -74,7 +74,7 @@ def minimum_error(page: Script) -> Derivation:
     overall.apply(chosen, minor=True).apply(probability.LARGEST_POSTERIOR)
 
     page.say("With two classes, we need only compare one posterior with a fixed level.")
-    page.suppose("Assume", TWO_CLASSES)
+    page.suppose("Assume that", TWO_CLASSES)
     larger = Rel(posterior(ONE, x), ">", posterior(TWO, x))
     when = ("The condition for deciding ", is_class(ONE), ".")
     half = page.start(larger, *when).apply(probability.COMPLEMENT)
@@ -100,13 +100,19 @@ def discriminants(page: Script) -> Derivation:
         "A classifier gives each class a score and picks the largest. Only the order of the scores "
         "matters, so we may trade the risk for something easier to compute."
     )
-    page.assume(RISK, ZERO_ONE_LOSS)
-    zero_one = risk_of_deciding(Working(conditional_risk(i, x), page.facts), ZERO_ONE_LOSS)
+    page.assume(ZERO_ONE_LOSS)
+    recall_risk(page)
+    zero_one = risk_of_deciding(Working(RISK.body, page.facts), ZERO_ONE_LOSS)
     line = page.define(
         Define(score(i, x), -conditional_risk(i, x), (i, x)), "The least risk is the largest score."
     )
-    line.apply(lemma(zero_one, (), "The risk under zero-one loss."), minor=True)
-    line.apply(algebra.OPEN_BRACKET, why=("Zero-one loss, with the brackets removed.",))
+    line.apply(
+        substituting(RISK),
+        lemma(zero_one, (), "Zero-one loss."),
+        why=("The risk under zero-one loss.",),
+        minor=True,
+    )
+    line.apply(algebra.OPEN_BRACKET)
     line.apply(moves.drop_class_free).apply(probability.BAYES).apply(moves.drop_denominator)
     line.apply(moves.take_log).apply(algebra.LOG_PRODUCT)
     return page.conclude(
@@ -118,7 +124,8 @@ def discriminants(page: Script) -> Derivation:
 
 def dichotomizer(page: Script) -> Derivation:
     page.purpose("With two classes, one function can stand for both discriminants.")
-    page.assume(TWO_CLASSES, LOG_JOINT)
+    page.assume(TWO_CLASSES)
+    page.suppose("The minimum-error discriminants are", LOG_JOINT)
     difference = Define(Sym("g", args=(x,)), score(ONE, x) - score(TWO, x), (x,))
     line = page.define(difference, "Only the difference decides.")
     line.apply(substituting(LOG_JOINT, "Put in both discriminants."))
@@ -126,6 +133,6 @@ def dichotomizer(page: Script) -> Derivation:
     return page.conclude(
         [result(line)],
         "Decide ", is_class(ONE), " where this is positive and ", is_class(TWO),
-        " where it is negative; the boundary is where it is ", ZERO, ". The first term weighs the "
+        " where it is negative; the boundary is where it is zero. The first term weighs the "
         "observation, and the second what we believed before it.",
     )  # fmt: skip

@@ -30,21 +30,21 @@ def gaussian_moments(page: Script) -> Derivation:
     def finish(line: Working) -> Working:
         return line.apply(calculus.GAUSSIAN_INTEGRAL, gather_coefficients)
 
-    page.say("The total probability. One substitution serves for every integral here.")
+    page.say("First, the total probability. The same substitution will serve for every integral.")
     total = finish(average())
 
-    page.say("The mean.")
+    page.say("In the mean, the part that is odd about the centre vanishes.")
     first = average(point).apply(calculus.SPLIT_INTEGRAL, gather_coefficients)
     finish(first.apply(calculus.FIRST_MOMENT))
 
-    page.say("The variance.")
+    page.say("For the variance, integrating by parts lowers the power by two.")
     second = average((point - centre) ** 2)
-    second.apply(algebra.CANCEL, gather_coefficients, why=("Take out the constant.",))
+    second.apply(algebra.CANCEL, gather_coefficients, why=("Take out the constant.",), minor=True)
     finish(second.apply(calculus.BY_PARTS))
 
-    page.say("The kurtosis: the fourth moment about the mean, in units of ", sigma, ".")
+    page.say("The kurtosis is the fourth moment about the mean, in units of ", sigma, ".")
     fourth = average(((point - centre) / sigma) ** 4)
-    fourth.apply(algebra.CANCEL, gather_coefficients, why=("Simplify.",))
+    fourth.apply(algebra.CANCEL, gather_coefficients, why=("Simplify.",), minor=True)
     fourth.apply(calculus.BY_PARTS, gather_coefficients)
     finish(fourth.apply(calculus.BY_PARTS, why=("Integrate by parts again.",)))
     return page.conclude(
@@ -97,7 +97,7 @@ def covariance_matrix(page: Script) -> Derivation:
         substituting(centre), calculus.EXPECT_DEVIATION, why=calculus.EXPECT_DEVIATION.reason
     )
     return page.conclude(
-        [result(mirror), result(form), result(entry, "For independent features,")],
+        [result(mirror), result(form), result(entry, "For two independent features,")],
         "The form ", form.start, " is the variance of the features along ", v, ". It may be 0, "
         "and then the matrix has no inverse and there is no normal density. Independent features "
         "give a diagonal matrix, but a diagonal matrix does not in general imply independence.",
@@ -118,7 +118,12 @@ def mahalanobis(page: Script) -> Derivation:
     page.suppose("Now let", unit)
     plain = page.start(distance.head)
     plain.apply(substituting(distance), substituting(unit), why=("Substitute ", unit, "."))
-    plain.apply(matrices.INVERT_IDENTITY, matrices.DROP_IDENTITY).apply(matrices.LENGTH)
+    plain.apply(
+        matrices.INVERT_IDENTITY,
+        matrices.DROP_IDENTITY,
+        why=("The identity changes nothing.",),
+        minor=True,
+    ).apply(matrices.LENGTH)
     return page.conclude(
         [result(plain, "If ", unit, ", then"), result(whitened, "In general,")],
         "The Mahalanobis distance is the Euclidean distance once the features are whitened: it "

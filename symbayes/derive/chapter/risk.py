@@ -11,7 +11,20 @@ from symbayes.derive.rules.calculus import SAMPLE_SIZE, variance
 from symbayes.derive.rules.probability import TWO_CLASSES
 from symbayes.derive.script import Script, lemma, result
 from symbayes.terms.facts import Define, Has, Holds, Trait
-from symbayes.terms.nodes import ONE, TWO, ZERO, Cases, Expect, Index, Integral, Rel, Sum, Sym, Term
+from symbayes.terms.nodes import (
+    ONE,
+    TWO,
+    ZERO,
+    Cases,
+    Expect,
+    Extremum,
+    Index,
+    Integral,
+    Rel,
+    Sum,
+    Sym,
+    Term,
+)
 from symbayes.terms.symbols import (
     conditional_risk,
     evidence,
@@ -37,34 +50,38 @@ _RISK_OF_RULE = conditional_risk(rule(x), x) * evidence(x)
 _OVERALL = Define(Sym("R"), Integral(x, _RISK_OF_RULE))
 
 
+def recall_risk(page: Script) -> None:
+    page.suppose("The conditional risk of an action is its expected loss,", RISK)
+
+
 def _to_likelihoods(line: Working) -> Working:
     line.apply(algebra.FACTOR_INTO_SUM, minor=True)
     return line.apply(
         probability.JOINT_FROM_POSTERIOR,
         probability.PRODUCT_RULE,
-        why=("By the product rule, posterior times evidence is likelihood times prior.",),
+        why=("Product rule, in both orders.",),
     )
 
 
 def risk_of_deciding(line: Working, costs: Define) -> Working:
     """The conditional risk when a right answer is free and all errors cost the same."""
-    line.apply(_EXPAND_RISK).apply(substituting(costs, "Put in the loss."), minor=True)
-    line.apply(algebra.SKIP_ZERO_TERM, why=("A right answer costs nothing.",))
+    line.apply(substituting(costs), algebra.SKIP_ZERO_TERM, why=algebra.SKIP_ZERO_TERM.reason)
     return line.apply(algebra.COMPLETE_SUM, minor=True).apply(probability.POSTERIORS_SUM)
 
 
 def overall_risk(page: Script) -> Derivation:
     page.purpose(
-        "The conditional risk is the loss that we expect from one action at one point. The overall "
-        "risk averages it over all points, and we want that in terms of priors and likelihoods."
-    )
-    page.assume(RISK, Has(rule(x), Trait.CLASS))
+        "A rule takes an action ", rule(x), " at each point, and its overall risk is the loss that "
+        "we expect from it. We want that in terms of the priors and likelihoods.",
+    )  # fmt: skip
+    page.assume(Has(rule(x), Trait.CLASS))
+    recall_risk(page)
 
     def regroup(line: Working, exchange: Rule) -> Working:
         _to_likelihoods(line.apply(_EXPAND_RISK)).apply(exchange, minor=True)
-        return line.apply(moves.take_out_constants, why=("Sum over the classes last.",))
+        return line.apply(moves.take_out_constants, why=("The prior does not depend on ", x, "."))
 
-    page.say("The rule takes the action ", rule(x), " at ", x, ". For continuous features:")
+    page.say("For continuous features, the overall risk is an integral.")
     integral = page.define(_OVERALL, "Average over ", x, ".")
     regroup(integral, calculus.SUM_OUT_OF_INTEGRAL)
     page.say("For discrete features, a sum over their values takes the place of the integral.")
@@ -77,30 +94,34 @@ def overall_risk(page: Script) -> Derivation:
 
 
 def bayes_risk(page: Script) -> Derivation:
-    page.purpose("We find the least risk that any rule can have, and a rule that has it.")
-    page.assume(RISK, Has(rule(x), Trait.CLASS))
+    page.purpose(
+        "We find the least risk that a rule ", rule(x), " can have, and a rule that has it."
+    )
+    page.assume(Has(rule(x), Trait.CLASS))
+    recall_risk(page)
     page.say("A rule may choose its action at each point separately.")
     page.start(conditional_risk(rule(x), x)).apply(probability.LEAST_RISK)
-    page.say(
-        "The Bayes rule takes an action of least conditional risk, so it attains this bound at "
-        "every point. Any rule's overall risk is bounded in the same way."
-    )
+    best = Extremum("argmin", i, conditional_risk(i, x))
+    page.say("The Bayes rule takes an action of least conditional risk, so it attains this bound.")
+    pointwise = page.define(Define(Sym(r"\alpha^*", args=(x,)), best, (x,)), "The Bayes rule.")
+    page.say("What holds at every point holds on average.")
     bound = page.define(_OVERALL, "The overall risk.")
     bound.apply(probability.LEAST_RISK, why=("The bound holds at every point.",))
     page.say("This bound is the Bayes risk.")
     least = Define(Sym("R^*"), bound.term)
     line = page.define(least, "The risk of the Bayes rule.")
-    line.apply(algebra.FACTOR_INTO_MINIMUM).apply(_EXPAND_RISK, minor=True)
+    line.apply(algebra.FACTOR_INTO_MINIMUM, minor=True).apply(_EXPAND_RISK, minor=True)
     general = result(_to_likelihoods(line))
 
     free = tuple(Define(loss(label, label), ZERO) for label in TWO_CLASSES.labels)
-    page.suppose("If right answers cost nothing, with", TWO_CLASSES, *free)
+    page.say("With two classes and no charge for a right answer, this is an area.")
+    page.suppose("Assume that", TWO_CLASSES, *free)
     two = page.resume(line).apply(
         moves.write_out, *map(substituting, free), why=("Write out both actions.",)
     )
     page.show(shaded_risk(page.name, two.term))
     return page.conclude(
-        [general, result(bound, "For every rule,")],
+        [general, result(pointwise), result(bound, "For every rule,")],
         "No rule does better than the Bayes rule. Its risk is the integral of the minimum, which "
         "is in general less than the minimum of the integrals: those are the risks of rules that "
         "ignore the features. It is the least probability of error only under zero-one loss.",
@@ -117,7 +138,8 @@ def empirical_risk(page: Script) -> Derivation:
         "on ", SAMPLE_SIZE, " labelled samples. Write ", cost, " for its loss on sample ", sample,
         ".",
     )  # fmt: skip
-    page.assume(Has(cost, Trait.RANDOM), Has(cost, Trait.IID), true, estimate)
+    page.assume(Has(cost, Trait.IID))
+    page.suppose("The risk and the empirical risk are", true, estimate)
     expand = substituting(estimate, "The empirical risk.")
 
     page.say("On average, the estimate is right.")
@@ -142,15 +164,14 @@ def likelihood_ratio(page: Script) -> Derivation:
     page.purpose(
         "With two classes and any loss, the rule of least risk compares one ratio with one number."
     )
-    page.assume(TWO_CLASSES, RISK, Holds(Rel(loss(TWO, ONE), ">", loss(ONE, ONE))))
+    page.assume(TWO_CLASSES, Holds(Rel(loss(TWO, ONE), ">", loss(ONE, ONE))))
+    recall_risk(page)
+    page.say("We take the action with the smaller risk.")
     better = Rel(conditional_risk(ONE, x), "<", conditional_risk(TWO, x))
     line = page.start(better, "The condition for deciding ", is_class(ONE), ".")
     line.apply(_EXPAND_RISK, moves.write_out, why=("Write out both risks.",))
-    line.apply(conditions.REGROUP).apply(probability.BAYES, minor=True)
-    line.apply(
-        conditions.CLEAR_DENOMINATOR, why=("By Bayes' theorem, with ", evidence(x), " cleared.")
-    )
-    line.apply(conditions.FORM_RATIO)
+    line.apply(conditions.REGROUP).apply(probability.BAYES)
+    line.apply(conditions.CLEAR_DENOMINATOR, minor=True).apply(conditions.FORM_RATIO)
     return page.conclude(
         [result(line, "Decide ", is_class(ONE), " if")],
         "The observation enters only through the likelihood ratio; the losses and priors set the "
@@ -164,10 +185,15 @@ def zero_one(page: Script) -> Derivation:
     page.purpose(
         "When every error costs the same, minimising the risk is minimising the chance of error."
     )
-    page.assume(RISK, ZERO_ONE_LOSS)
-    line = risk_of_deciding(page.start(conditional_risk(i, x)), ZERO_ONE_LOSS)
+    page.assume(ZERO_ONE_LOSS)
+    line = risk_of_deciding(page.define(RISK, "The conditional risk."), ZERO_ONE_LOSS)
     page.say("So one class is a better choice than another just when it is more probable.")
-    compare = page.start(Rel(conditional_risk(i, x), "<", conditional_risk(j, x)), "Less risk.")
+    compare = page.start(
+        Rel(conditional_risk(i, x), "<", conditional_risk(j, x)),
+        "The condition for preferring ",
+        is_class(i),
+        ".",
+    )
     compare.apply(lemma(line, (i,), "The risk, from above."))
     compare.apply(conditions.COMPARE_COMPLEMENTS)
     return page.conclude(
@@ -184,9 +210,9 @@ def reject(page: Script) -> Derivation:
         "A classifier may decline to answer, at a cost ", declining, ", rather than risk an error "
         "that costs ", erring, ". We find how sure it must be to answer.",
     )  # fmt: skip
-    page.assume(RISK, costs, Has(erring, Trait.POSITIVE))
+    page.assume(costs, Has(erring, Trait.POSITIVE))
     page.say("First, the risk of answering.")
-    answer = risk_of_deciding(page.start(conditional_risk(i, x)), costs)
+    answer = risk_of_deciding(page.define(RISK, "The conditional risk."), costs)
     page.say("Rejecting costs the same whatever the true class.")
     decline = page.start(Sum(j, declining * posterior(j, x)))
     decline.apply(moves.take_out_constants, minor=True).apply(probability.POSTERIORS_SUM)
@@ -197,7 +223,8 @@ def reject(page: Script) -> Derivation:
     line.apply(lemma(answer, (), "The risk of answering."))
     line.apply(conditions.DIVIDE_AT_MOST).apply(conditions.REARRANGE)
     return page.conclude(
-        [result(line, "Decide the most probable class ", is_class(i), ", rather than reject, if")],
+        [result(line, "Decide ", is_class(i), " rather than reject if")],
+        "Answer with the most probable class if it clears this threshold, and otherwise reject. "
         "The cheaper a rejection is beside an error, the surer we must be. If rejecting is free we "
         "answer only when certain, and if it costs as much as an error we always answer.",
     )

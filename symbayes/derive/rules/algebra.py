@@ -73,7 +73,7 @@ SKIP_ZERO_TERM = Rule(
     "skip-zero-term",
     Sum(m, Cases(((ZERO, Rel(h, "=", m)),), scale) * f_m),
     scale * Sum(m, f_m, skip=h),
-    ("The true class contributes nothing.",),
+    ("A right answer costs nothing, and all errors cost the same.",),
 )
 COMPLETE_SUM = Rule(
     "complete-sum",

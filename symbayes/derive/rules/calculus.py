@@ -77,7 +77,7 @@ EXCHANGE_SUMS = Rule(
 _LINEAR = ("Expectation is linear.",)
 _sample = Index("?m", ONE, SAMPLE_SIZE)
 _each, _first = Sym("?f", (_sample,)), Sym("?f", (ONE,))
-_IID = random(_each) + have(Trait.IID, _each)
+_IID = have(Trait.IID, _each)
 
 EXPECT_MULTIPLE = Rule("expect-multiple", Expect(a * f), a * Expect(f), _LINEAR, random(f))
 EXPECT_SUM = Rule("expect-sum", Expect(Sum(_sample, _each)), Sum(_sample, Expect(_each)), _LINEAR)

@@ -12,13 +12,6 @@ def _divide(name: str, op: Comparison) -> Rule:
 
 DIVIDE_GREATER = _divide("divide-greater", ">")
 DIVIDE_AT_MOST = _divide("divide-at-most", "<=")
-DIVIDE_EQUATION = Rule(
-    "divide-equation",
-    Rel(a * r, "=", b),
-    Rel(a, "=", b / r),
-    ("Divide by ", r, ", which is positive."),
-    positive(r),
-)
 CANCEL_FACTOR = Rule(
     "cancel-factor",
     Rel(r * a, ">", r * b),
@@ -53,6 +46,6 @@ FORM_RATIO = Rule(
     "form-ratio",
     Rel(a * p * r, ">", b * q * s),
     Rel(p / q, ">", b / a * (s / r)),
-    ("Divide by positive factors only, among them ", a, "."),
+    ("Divide by ", a * q * r, ", which is positive."),
     positive(a, q, r),
 )

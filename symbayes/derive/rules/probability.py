@@ -35,6 +35,12 @@ TWO_CLASSES = Classes((ONE, TWO))
 JOINT_FROM_POSTERIOR = Rule(
     "joint-from-posterior", posterior(h, u) * evidence(u), joint(u, h), ("Product rule.",)
 )
+CONDITIONAL = Rule(
+    "conditional",
+    posterior(h, u),
+    joint(u, h) / evidence(u),
+    ("Product rule, divided by ", evidence(u), "."),
+)
 PRODUCT_RULE = Rule("product-rule", joint(u, h), likelihood(u, h) * prior(h), ("Product rule.",))
 SUM_RULE = Rule("sum-rule", evidence(u), Sum(j, joint(u, j)), ("Sum rule.",))
 BAYES = Rule(
