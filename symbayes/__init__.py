@@ -8,11 +8,15 @@ from typing import TYPE_CHECKING, Any
 from symbayes.errors import InputError
 
 if TYPE_CHECKING:
+    from symbayes.api.checking import Check, Report, check, verify
     from symbayes.api.documents import Derivation, Table, derive, table
+    from symbayes.api.solving import Solution, solve
 
 __all__ = [
+    "Check",
     "Derivation",
     "InputError",
+    "Report",
     "Solution",
     "Table",
     "check",
@@ -24,14 +28,9 @@ __all__ = [
 
 # Each name is imported on first use, so that a command pays only for what it needs.
 _HOMES = {
-    "Derivation": "documents",
-    "Table": "documents",
-    "derive": "documents",
-    "table": "documents",
-    "check": "checking",
-    "verify": "checking",
-    "solve": "solving",
-    "Solution": "solving",
+    **dict.fromkeys(("Derivation", "Table", "derive", "table"), "documents"),
+    **dict.fromkeys(("Check", "Report", "check", "verify"), "checking"),
+    **dict.fromkeys(("Solution", "solve"), "solving"),
 }
 
 

@@ -1,6 +1,7 @@
 """Everything at once: the handbook, the summary table, and the LaTeX of each derivation."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -17,7 +18,7 @@ Task = Callable[[], dict[Path, formats.Content]]
 def tasks(folder: Path, options: Options) -> Iterator[tuple[str, Task]]:
     """The name of each document, and what makes its files. The title is the handbook's."""
     notation = load_notation(options.notation)
-    untitled = Options(**vars(options) | {"title": None})
+    untitled = replace(options, title=None)
 
     def derivation(name: str) -> Source:
         return sources.derivation_source(catalogue.derive(name), notation, untitled, dict)

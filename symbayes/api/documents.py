@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from symbayes.derive import catalogue, model
+from symbayes.derive.formulas import DEFAULT_ROWS, FORMULAS
 from symbayes.errors import InputError
 from symbayes.notation.tables import Notation, load_notation
 from symbayes.render import formats, sources
@@ -132,5 +133,5 @@ def table(
     rows: str | Iterable[str] = "standard", columns: str | Iterable[str] = "all", **options: Any
 ) -> Table:
     """The summary table, with these rows and columns in this order."""
-    ids = _names(rows, "row", {"standard": catalogue.DEFAULT_ROWS, "all": catalogue.FORMULAS})
+    ids = _names(rows, "row", {"standard": DEFAULT_ROWS, "all": FORMULAS})
     return Table(catalogue.table_rows(ids), _names(columns, "column", {"all": COLUMNS}), **options)

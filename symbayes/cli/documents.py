@@ -28,7 +28,8 @@ def build(
     from symbayes.render.files import make_folder, write_files
     from symbayes.render.options import Options
 
-    plan, files = list(tasks(folder, Options(**options))), {}
+    plan = list(tasks(folder, Options(**options)))
+    files: dict[Path, str | bytes] = {}
     make_folder(folder)
     columns = (BarColumn(), MofNCompleteColumn(), TextColumn("{task.description}"))
     console = Console(stderr=True)

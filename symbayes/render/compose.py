@@ -67,9 +67,9 @@ class Composer:
         for result in derivation.results:
             blocks += self.result(result)
         blocks += [*self.paragraph(derivation.meaning), *closing]
-        for place, (block, following) in enumerate(pairwise(blocks)):
-            if isinstance(block, doc.Paragraph) and isinstance(following, doc.Chain):
-                blocks[place] = replace(block, leads=True)
+        for place, (first, following) in enumerate(pairwise(blocks)):
+            if isinstance(first, doc.Paragraph) and isinstance(following, doc.Chain):
+                blocks[place] = replace(first, leads=True)
         chains = [block for block in blocks if isinstance(block, doc.Chain)]
         note = _verdicts([line for chain in chains for line in chain.lines if line.number])
         if not self.chapter:

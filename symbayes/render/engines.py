@@ -15,6 +15,18 @@ _TEX_SECONDS = 120
 _BEYOND_OUR_FONTS = re.compile("[\u0530-\u1cff\u2c00-\ud7ff\uf900-\ufdff\U0001f000-\U0002ffff]")
 
 
+class TypesettingError(InputError):
+    """An engine refused a filled template, at `line` of its text."""
+
+    def __init__(self, message: str, line: str = "") -> None:
+        super().__init__(message)
+        self.line = line
+
+
+def _line(source: str, number: re.Match[str] | None) -> str:
+    return "".join(source.split("\n")[int(number[1]) - 1 :][:1]).strip() if number else ""
+
+
 @contextmanager
 def _workshop(name: str, source: str, files: Mapping[str, bytes]) -> Iterator[Path]:
     with TemporaryDirectory(prefix="symbayes-") as folder:
@@ -36,9 +48,9 @@ def typst(source: str, files: Mapping[str, bytes], kind: str, ppi: float = 144) 
             made = typst.compile(str(path), format=kind, ppi=ppi, ignore_system_fonts=own_fonts)  # type: ignore[call-overload]
         except RuntimeError as error:
             where = re.search(r"document\.typ:(\d+)", getattr(error, "diagnostic", "") or "")
-            line = source.split("\n")[int(where[1]) - 1].strip() if where else ""
-            place = f" at line {where[1]} of the filled template, `{line[:120]}`" if where else ""
-            raise InputError(f"Typst stopped{place}: {str(error).splitlines()[0]}") from None
+            line = _line(source, where)
+            place = f" at `{line[:120]}`" if line else ""
+            raise TypesettingError(f"Typst stopped{place}: {error}".split("\n")[0], line) from None
     return made if isinstance(made, list) else [made]
 
 
@@ -80,7 +92,8 @@ def latex(source: str, files: Mapping[str, bytes]) -> bytes:
                 raise InputError(f"pdflatex did not finish in {_TEX_SECONDS} s") from None
             if done.returncode or not path.with_suffix(".pdf").exists():
                 log = done.stdout.decode(errors="replace")
-                raise InputError(f"pdflatex failed on the filled template:{_complaints(log)}")
+                line = _line(source, re.search(r"^l\.(\d+) ", log, re.M))
+                raise TypesettingError(f"pdflatex failed:{_complaints(log)}", line)
             before, written = written, [aux.read_bytes() for aux in path.parent.glob("*.aux")]
             if written == before:
                 break

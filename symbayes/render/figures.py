@@ -4,6 +4,7 @@ import io
 import warnings
 from collections.abc import Callable
 from itertools import cycle
+from typing import Any
 
 import numpy as np
 from matplotlib import rc_context, rcParamsDefault
@@ -106,7 +107,7 @@ def _regions(axes: Axes, plot: Regions, label: _Label, ink: str) -> None:
     _legend(axes, keys)
 
 
-def _legend(axes: Axes, keys: list) -> None:  # type: ignore[type-arg]
+def _legend(axes: Axes, keys: list[tuple[Any, str]]) -> None:
     handles, names = zip(*keys, strict=True)
     axes.legend(handles, names, loc="upper left", bbox_to_anchor=(1.01, 1), frameon=False)
 
@@ -115,7 +116,9 @@ def draw(plot: Curves | Regions, notation: Notation, kind: str, dark: bool) -> b
     """The figure as pdf, svg or png, on a transparent ground."""
     ink = "#EEEEEE" if dark else "#1A1A1A"
     inked = ("text.color", "axes.edgecolor", "axes.labelcolor", "xtick.color", "ytick.color")
-    style = {key: value for key, value in rcParamsDefault.items() if key != "backend"}
+    style: dict[Any, Any] = {
+        key: value for key, value in rcParamsDefault.items() if key != "backend"
+    }
     style |= dict.fromkeys(inked, ink) | {
         "font.family": ["STIXGeneral", "DejaVu Sans"],
         "font.size": 10,

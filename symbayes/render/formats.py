@@ -3,7 +3,7 @@
 import base64
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,7 @@ from symbayes.render import engines
 from symbayes.render.dialects import beyond_pdflatex
 from symbayes.render.document import Document, Figure, Measure, Source
 from symbayes.render.options import Options
-from symbayes.render.templating import fill
+from symbayes.render.templating import fill, origin
 
 PAGE = Measure(text=47, reason=11.5)  # 166 mm of 10 pt type, on either paper.
 NARROW = Measure(text=32, reason=8)  # What LaTeX's own classes leave, for a fragment.
@@ -134,7 +134,7 @@ def as_json(data: dict[str, Any]) -> str:
 
 
 # Each gives the document; a picture format gives one for each page.
-FORMATS: dict[str, Callable[[Job], list[str] | list[bytes]]] = {
+FORMATS: dict[str, Callable[[Job], Sequence[Content]]] = {
     "text": lambda job: [job.pages("txt")],
     "json": lambda job: [as_json(job.source.json())],
     "md": lambda job: [job.pages("md", job.linked("svg"))],
@@ -150,10 +150,14 @@ FORMATS: dict[str, Callable[[Job], list[str] | list[bytes]]] = {
 }
 
 
-def _made(job: Job, format: str) -> list[str] | list[bytes]:
+def _made(job: Job, format: str) -> Sequence[Content]:
     if job.options.fragment and format not in ("tex", "beamer"):
         raise InputError(f"--fragment is for the formats tex and beamer, not {format}")
-    return FORMATS[format](job)
+    try:
+        return FORMATS[format](job)
+    except engines.TypesettingError as error:
+        place = job.options.templates and origin(error.line, Path(job.options.templates))
+        raise InputError(f"{place}: {error}" if place else str(error)) from None
 
 
 def notebook(source: Source, options: Options) -> str:

@@ -22,7 +22,7 @@ _TYPST_MENDS = (
     (r'upright\("([,;]) (?=\w)', r'\\\1 upright("'),
     (r'upright\(" ?(\w[^"\\]*[\w,:]) ?"\)', r'upright("\1")'),
     (r'& (?=upright\("(?:if|otherwise)"\))', "& quad "),
-    (r'(?<![("\\])"([A-Za-z]+)"(?= (?:\\?[[(]|lr\())', r'op("\1")'),
+    (r'(?<![("\\])"([A-Za-z]+)"(?= (?:\\?[\[(]|lr\())', r'op("\1")'),
     (r"#h\(0em\)", "thick"),  # What it makes of \;.
 )
 

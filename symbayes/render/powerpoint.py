@@ -36,6 +36,15 @@ def _equations(slide: doc.Slide) -> Iterator[Equation]:
                     yield from [(line.left, SETTLED)] if line.left else []
 
 
+def _unbroken(words: doc.Words | str) -> str:
+    """As text, in which a short formula stays on one line."""
+    parts = words.parts if isinstance(words, doc.Words) else (words,)
+    return "".join(
+        shown.replace(" ", "\u00a0") if isinstance(part, doc.Formula) and len(shown) < 16 else shown
+        for part, shown in zip(parts, map(text, parts), strict=True)
+    )
+
+
 class _Page:
     """One slide, filled from the top down."""
 
@@ -60,7 +69,7 @@ class _Page:
         paragraph = frame.paragraphs[0]
         paragraph.alignment = align
         run = paragraph.add_run()
-        run.text = text(words) or " "
+        run.text = _unbroken(words) or " "
         run.font.size, run.font.bold, run.font.name = Pt(points), bold, "Times New Roman"
         run.font.color.rgb = self.colour(colour)
 
@@ -139,7 +148,8 @@ class _Page:
         # Small enough that a wider font put in its place does not push the rows off the equations.
         points = round(0.9 * self.em, 1)
         self.write(box.text_frame, "" if cell.rows else cell.words, points, bold=heading)
-        box.margin_left = box.margin_top = box.margin_bottom = box.margin_right = 0
+        box.margin_left = box.margin_top = box.margin_bottom = 0
+        box.margin_right = Pt(0.2 * self.em)
         box.vertical_anchor = MSO_ANCHOR.MIDDLE
         colour = self.colours["ink" if ruled else "rule"]
         fill = f'<a:solidFill><a:srgbClr val="{colour}"/></a:solidFill>'

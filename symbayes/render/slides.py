@@ -25,6 +25,7 @@ MEASURE = Measure(text=(WIDTH - 2 * MARGIN) / SIZE - 0.3, reason=10)
 SMALL = 0.8  # The type of reasons and notes.
 BLOCK_GAP, LINE_GAP = 0.7, 0.55
 FIGURE_HEIGHT = 16.0
+_LOOSER = 1.15  # LaTeX gives a table's rows more room than Typst does.
 _ROOM = (HEIGHT - TOP - BOTTOM) / SIZE - 1.3  # Engines differ, so some is held back.
 
 
@@ -50,7 +51,7 @@ def height(block: Block) -> float:
         case Display(rows, _, boxed):
             return rows_height(rows) + boxed + BLOCK_GAP
         case Table():
-            return tables.height(block) + BLOCK_GAP
+            return _LOOSER * tables.height(block) + BLOCK_GAP
         case Figure(_, caption):
             return FIGURE_HEIGHT + SMALL * prose.height(caption, MEASURE.text / SMALL) + BLOCK_GAP
     return prose.height(block.words, MEASURE.text) + BLOCK_GAP
@@ -128,7 +129,7 @@ def deal(title: str, blocks: Sequence[Block]) -> tuple[Slide, ...]:
     shown: list[Block] = []
     for block in blocks:
         if isinstance(block, Table):
-            shown += tables.divided(block, _ROOM - 1)
+            shown += tables.divided(block, (_ROOM - 1) / _LOOSER)
         elif not (isinstance(block, Paragraph) and block.note):
             shown.append(block)
     for run in _runs(shown):

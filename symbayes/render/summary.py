@@ -23,7 +23,7 @@ COLUMNS = {
     "alias": "Alternative name",
 }
 WIDTH = 68  # In ems, on a web page or on paper turned sideways.
-_SIZES = (20.0, 17.0, 15.0, 14.0)  # Below the last, rows go on to a further slide.
+_SIZES = (20.0, 17.0, 15.0, 14.5, 14.0)  # Below the last, rows go on to a further slide.
 _MATHEMATICS = ("formula", "alternative")
 
 

@@ -1,5 +1,6 @@
 """Filling in a template. A user's templates run in Jinja's sandbox, and override ours by name."""
 
+import re
 import traceback
 from collections.abc import Callable, Mapping
 from contextvars import ContextVar
@@ -112,3 +113,17 @@ def fill(name: str, variables: Mapping[str, Any], folder: str | Path | None = No
         return draft
     converted = dict(zip(found, dialect.convert(list(found)), strict=True))
     return _rendered(name, variables, own, _printer(dialect, converted.__getitem__))
+
+
+def origin(line: str, folder: Path) -> str | None:
+    """The file and line in a user's templates that most surely printed this line."""
+    fits: list[tuple[bool, int, str]] = []
+    for path in sorted(folder.glob("*.j2")):
+        ours = FOLDER / path.name
+        unchanged = ours.read_text("utf-8").splitlines() if ours.is_file() else []
+        for number, source in enumerate(path.read_text("utf-8-sig", "replace").splitlines(), 1):
+            fixed = re.split(r"<<.*?>>|<%.*?%>", source.strip())
+            if any(fixed) and re.fullmatch(".*".join(map(re.escape, fixed)), line[:300]):
+                fits.append((source not in unchanged, len("".join(fixed)), f"{path}:{number}"))
+    edited, _, place = max(fits, default=(False, 0, ""))
+    return place if edited else None

@@ -1,7 +1,12 @@
 """A derivation that is as awkward to set as a solver's answer can be. Its steps are all given."""
 
+import io
 import math
+import zipfile
 from fractions import Fraction
+
+from lxml import etree
+from pypdf import PdfReader
 
 from symbayes.derive import model as m
 from symbayes.terms import nodes as n
@@ -97,3 +102,16 @@ AWKWARD = m.Derivation(
     ),
     meaning=("It means nothing.",),
 )
+
+
+def pages(pdf):
+    """The text of each page, with every run of white space as one space."""
+    reader = PdfReader(io.BytesIO(pdf) if isinstance(pdf, bytes) else pdf)
+    return [" ".join(page.extract_text().split()) for page in reader.pages]
+
+
+def parts(package):
+    """Every XML part of an Office file, parsed."""
+    with zipfile.ZipFile(io.BytesIO(package)) as archive:
+        names = [name for name in archive.namelist() if name.endswith((".xml", ".rels"))]
+        return {name: etree.fromstring(archive.read(name)) for name in names}

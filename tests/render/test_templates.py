@@ -1,0 +1,58 @@
+"""Users' templates: they override ours one by one, and a broken one names its line."""
+
+import pytest
+
+import symbayes
+from symbayes.errors import InputError
+
+
+def render(folder, name, source, format, **options):
+    (folder / name).write_bytes(source if isinstance(source, bytes) else source.encode())
+    return symbayes.derive("zero-one").render(format, templates=folder, **options)
+
+
+def test_the_copies_work_as_ours_do_and_edits_are_never_overwritten(run, tmp_path):
+    assert run("templates", tmp_path)[0] == 0
+    derivation = symbayes.derive("zero-one")
+    assert derivation.render("tex", templates=tmp_path) == derivation.render("tex")
+    (edited := tmp_path / "preamble.tex.j2").write_text("% Mine\n")
+    assert "% Mine" in derivation.render("tex", templates=tmp_path)
+    status, _, err = run("templates", tmp_path)
+    assert (status, edited.read_text()) == (2, "% Mine\n") and "preamble.tex.j2" in err
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_what_a_template_prints_is_escaped_for_its_language(tmp_path, encoding):
+    source = "é << document.title >>\r\n".encode(encoding)
+    assert render(tmp_path, "document.tex.j2", source, "tex", title="5% & #") == "é 5\\% \\& \\#\n"
+
+
+@pytest.mark.parametrize(
+    ("source", "cause"),
+    [
+        ("<% if %>", "Expected an expression"),
+        ("<< document.titel >>", "titel"),
+        ("<< nothing >>", "'nothing' is undefined"),
+        ("<< 1 / 0 >>", "division by zero"),
+        ("<< document.title | shout >>", "shout"),
+        ("<< document.__class__ >>", "unsafe"),
+        ('<% include "gone.md.j2" %>', "no template 'gone.md.j2'"),
+        ("caf\xe9", "not UTF-8"),
+    ],
+)
+def test_a_broken_template_names_its_line(tmp_path, source, cause):
+    with pytest.raises(InputError, match=rf"document\.md\.j2:3: .*{cause}"):
+        render(tmp_path, "document.md.j2", f"one\ntwo\n{source}\n".encode("latin-1"), "md")
+
+
+def test_an_error_in_typst_names_the_line_of_the_template(tmp_path):
+    with pytest.raises(InputError, match=r"document\.typ\.j2:2: Typst .* unknown variable: oops"):
+        render(tmp_path, "document.typ.j2", "Fine.\n#oops[<< document.title >>]\n", "pdf")
+
+
+def test_an_error_in_tex_shows_its_log_and_names_the_line(tmp_path, pdflatex):
+    with pytest.raises(InputError) as error:
+        render(tmp_path, "preamble.tex.j2", "% Fine.\n\\oops\n", "pdf", engine="latex")
+    place, cause, line, *_ = str(error.value).splitlines()
+    assert place.endswith("preamble.tex.j2:2: pdflatex failed:")
+    assert "Undefined control sequence" in cause and r"\oops" in line
