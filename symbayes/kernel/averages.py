@@ -136,19 +136,16 @@ def _quadrature(at: Evaluator, t: n.Integral, low: Number | None, high: Number |
     if low is not None and high is not None and low > high:
         return -_quadrature(at, t, high, low)
 
-    def real(value: Number) -> Any:
-        return mpmath.mpmathify(numbers.fraction(value))
-
     def integrand(point: Any) -> Any:
         value = at.where(t.var, arb(point)).value(t.body)
-        return 0 if abs(arb(value)) < arb(2) ** -2000 else real(value)
+        return 0 if abs(arb(value)) < arb(2) ** -2000 else numbers.real(value)
 
     with mpmath.workprec(75):
         ends = [
-            -mpmath.inf if low is None else real(low),
-            mpmath.inf if high is None else real(high),
+            -mpmath.inf if low is None else numbers.real(low),
+            mpmath.inf if high is None else numbers.real(high),
         ]
-        cuts = {real(v) for v in _centres(at, t)}
+        cuts = {numbers.real(v) for v in _centres(at, t)}
         points = [ends[0], *sorted(c for c in cuts if ends[0] < c < ends[1]), ends[1]]
         value, error = mpmath.quad(integrand, points, error=True, maxdegree=6)
         if not error < mpmath.mpf(10) ** -9 * (1 + abs(value)) or abs(value) > 10**12:

@@ -147,7 +147,7 @@ class Context:
                     if size and size > 0 and size.denominator == 1 and name in self.sizes:
                         self.fixed_sizes.setdefault(name, int(size))
         for fact in sorted(self.facts, key=lambda f: isinstance(f, Holds)):
-            recast = self._recast(map_fact(fact, self._resize), defines)
+            recast = self._recast(map_fact(fact, self.resize), defines)
             self._source[recast] = fact
             if isinstance(recast, Has):
                 self._traits.setdefault(recast.symbol.name, []).append(recast)
@@ -200,7 +200,7 @@ class Context:
             return not given
         return given == [s.CLASS]
 
-    def _resize(self, t: Term) -> Term:
+    def resize(self, t: Term) -> Term:
         sizes = self.fixed_sizes
         if not sizes:
             return t
@@ -209,10 +209,10 @@ class Context:
         if isinstance(t, n.Sym):
             rows, columns = t.shape
             t = replace(t, shape=(sizes.get(rows, rows), sizes.get(columns, columns)))
-        return map_children(t, self._resize)
+        return map_children(t, self.resize)
 
     def prepare(self, t: Term) -> Term:
-        return self.definitions.unfold(self._resize(t))
+        return self.definitions.unfold(self.resize(t))
 
     def _prepare_relation(self, relation: n.Rel) -> n.Rel:
         return n.Rel(self.prepare(relation.left), relation.op, self.prepare(relation.right))

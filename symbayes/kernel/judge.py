@@ -65,9 +65,18 @@ def _check_shapes(claim: Claim, facts: Sequence[Fact]) -> None:
         fit(claim.left, claim.right)
     except ShapeError:
         context = Context(facts, [claim.left, claim.right])
-        if not context.fixed_sizes:
-            raise
-        fit(*context.terms)  # A size that is a letter may be known to be a number.
+        fit(
+            context.resize(claim.left), context.resize(claim.right)
+        )  # A size that is a letter may be known to be a number.
+
+
+def shape_fault(left: Term, right: Term, facts: Sequence[Fact]) -> str | None:
+    """Why the two terms cannot be equal by their shapes alone, if that is so."""
+    try:
+        _check_shapes(Claim(left, Relation.EQUAL, right), facts)
+    except _CANNOT as error:
+        return str(error)
+    return None
 
 
 def _judge(claim: Claim, facts: Sequence[Fact], refute: bool) -> Verdict:

@@ -49,6 +49,7 @@ class Normaliser:
         self.wants_components = False
         self.densities_unfolded = 0
         self.exchanges = 0
+        self.clash: Fact | None = None  # A fact that the others rule out.
         self._values: dict[Term, Value] = {}
         self._solved: dict[Term, tuple[Term, Fact]] = {}
         self._nonzero: list[tuple[Value, Fact]] = []
@@ -71,6 +72,8 @@ class Normaliser:
         if not isinstance(gap, Poly):
             if relation.op == "!=":
                 self._nonzero.append((gap, source))
+        elif not self.signs.of(gap) & TRUE_WHEN[relation.op]:
+            self.clash = source
         elif relation.op != "=":
             self.signs.assume(gap, TRUE_WHEN[relation.op], source)
         elif not self._solve(self.ring.cleared(gap)[0], source):

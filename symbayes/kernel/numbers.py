@@ -38,6 +38,14 @@ def fraction(value: Number) -> Fraction:
     return mantissa * Fraction(2) ** exponent
 
 
+def real(value: Number) -> Any:
+    """The number for mpmath, at its working precision."""
+    import mpmath
+
+    middle = fraction(value)
+    return mpmath.mpf(middle.numerator) / middle.denominator
+
+
 def whole(value: Value) -> int | None:
     return int(value.p) if isinstance(value, fmpq) and value.q == 1 else None
 
@@ -125,9 +133,9 @@ def _matrix_root(value: Value, exponent: Fraction) -> Value:
     if not is_definite(value):
         raise Undefined("a root of a matrix that is not positive definite")
     with mpmath.workprec(PRECISION + 60):
-        rows = [[mpmath.mpmathify(fraction(v)) for v in row] for row in rows_of(value)]
+        rows = [[real(v) for v in row] for row in rows_of(value)]
         values, vectors = mpmath.eigsy(mpmath.matrix(rows))
-        root = vectors * mpmath.diag([v ** mpmath.mpmathify(exponent) for v in values]) * vectors.T
+        root = vectors * mpmath.diag([v ** real(exact(exponent)) for v in values]) * vectors.T
         return arb_mat([[widened(arb(v), 150) for v in row] for row in root.tolist()])
 
 

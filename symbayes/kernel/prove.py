@@ -69,6 +69,9 @@ def _prove(
     for nf in _attempts(context, budget):
         first = first or nf
         try:
+            if nf.clash is not None:  # A case that cannot arise; or facts with no model.
+                context.used[nf.clash] = None
+                return _record(nf)
             if _settles(nf, goal):
                 return _record(nf)
         except (OutOfReach, Undefined, CircularDefinition):
@@ -84,6 +87,9 @@ def _prove(
             if part is None:
                 return None
             proof.absorb(part)
+            for supposed in more:
+                if supposed not in facts:
+                    proof.under.pop(supposed, None)
         return proof
 
     for cases, axiom in _reductions(first, goal) if depth < limits.SPLIT_DEPTH else ():

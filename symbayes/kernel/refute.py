@@ -27,6 +27,7 @@ from symbayes.terms.walk import children, subterms
 
 SHRUNK = 24  # Parameters that shrinking tries to simplify.
 MOST_EDGES = 6
+WALKS = 8  # Models from which the boundaries are sought.
 FINE = 8192  # Bits, for one model, so that a tiny difference shows.
 
 
@@ -71,7 +72,7 @@ def search(
                 try:
                     _name_two_classes(model, claim)
                     broken = _breaks(model, goal) or _breaks_finely(model, goal)
-                    broken = broken or _breaks_at_boundary(model, goal)
+                    broken = broken or held < WALKS and _breaks_at_boundary(model, goal)
                 except Undefined as error:
                     obstacle = f"it cannot be evaluated: {error}"
                     continue

@@ -20,7 +20,7 @@ from symbayes.terms.facts import Trait
 from symbayes.terms.nodes import SCALAR
 
 REDRAWS = 60
-ITERATIONS = 40
+ITERATIONS = 25
 
 
 def _check_traits(model: Model) -> None:

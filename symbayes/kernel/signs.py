@@ -15,6 +15,7 @@ from symbayes.terms.facts import Fact
 from symbayes.terms.nodes import Comparison
 
 DEPTH = 4  # Known quantities that one argument may add up.
+TRIES = 40  # Subtractions that one question may try.
 
 
 class Sign(IntFlag):
@@ -27,7 +28,11 @@ class Sign(IntFlag):
     ANY = 7
 
     def within(self, other: "Sign") -> bool:
-        return self.value | other.value == other.value
+        return not int.__and__(self, 7 - other)
+
+    @property
+    def is_strict(self) -> bool:
+        return self is Sign.POSITIVE or self is Sign.NEGATIVE
 
     def flipped(self) -> "Sign":
         return self.times(Sign.NEGATIVE)
@@ -65,6 +70,13 @@ TRUE_WHEN: dict[Comparison, Sign] = {
 }
 
 
+def _times(a: Monomial, b: Monomial, power: int) -> Monomial:
+    powers = dict(a)
+    for atom, exponent in b:
+        powers[atom] = powers.get(atom, 0) + power * exponent
+    return tuple(sorted(pair for pair in powers.items() if pair[1]))
+
+
 @dataclass(frozen=True)
 class Known:
     poly: Poly
@@ -81,7 +93,9 @@ class Signs:
         used: dict[Fact, None],
     ) -> None:
         self.ring, self._of_atom, self._of_number, self._used = ring, of_atom, of_number, used
-        self.known: list[Known] = []
+        self.known: dict[tuple[object, Sign], Known] = {}
+        self._mentioning: dict[int, list[Known]] = {}
+        self._tries = 0
         self._given: dict[int, list[tuple[Sign, Fact | None]]] = {}
         self._cache: dict[object, Sign] = {}
 
@@ -89,9 +103,11 @@ class Signs:
         """Remember a sign, without looking into it."""
         if sign.within(Sign.NONPOSITIVE):
             p, sign = -p, sign.flipped()
-        if p.constant is None and sign != Sign.ANY:
-            self.known.append(Known(p, sign, source))
-            self._cache.clear()
+        if p.constant is None and sign != Sign.ANY and (p.key, sign) not in self.known:
+            known = self.known[p.key, sign] = Known(p, sign, source)
+            for atom in p.atoms() if sign != Sign.NONZERO else ():
+                self._mentioning.setdefault(atom, []).append(known)
+            self._forget_doubts()
 
     def assume(self, p: Poly, sign: Sign, source: Fact | None = None) -> None:
         """Remember a sign, and what it says of the factors."""
@@ -99,7 +115,7 @@ class Signs:
         rest, unknown = sign_of(scale), []
         for atom, power in powers.items():
             own = self.of_monomial(((atom, power),))
-            if own in (Sign.POSITIVE, Sign.NEGATIVE):
+            if own.is_strict:
                 rest = rest.times(own)
             else:
                 unknown.append((atom, power))
@@ -112,23 +128,26 @@ class Signs:
             self.note(self.ring.monomial({atom: 1}), sign.times(rest), source)
         else:
             self.note(p, sign, source)
-        self._cache.clear()
+        self._forget_doubts()
 
-    def forget(self) -> None:
-        self._cache.clear()
+    def _forget_doubts(self) -> None:
+        self._cache = {key: sign for key, sign in self._cache.items() if sign.is_strict}
 
     def is_positive(self, p: Poly) -> bool:
         return self.of(p) == Sign.POSITIVE
 
     def of(self, p: Poly) -> Sign:
         sign = self._termwise(p)
-        if len(p.terms) <= 1 and not self.known or sign in (Sign.POSITIVE, Sign.NEGATIVE):
+        if sign.is_strict or len(p.terms) <= 1 and not self.known:
             return sign
-        scale, powers = self.ring.factor(p)
-        sign &= sign_of(scale).times(self.of_monomial(tuple(powers.items())))
-        if sign.value.bit_count() > 1 and (len(powers) > 1 or set(powers.values()) != {1}):
-            sign &= self._by_known(p)
-        return sign
+        key = p.key
+        if key not in self._cache:
+            scale, powers = self.ring.factor(p)
+            sign &= sign_of(scale).times(self.of_monomial(tuple(powers.items())))
+            if sign.bit_count() > 1 and (len(powers) > 1 or set(powers.values()) != {1}):
+                sign &= self._by_known(p)
+            self._cache[key] = sign or Sign.ANY
+        return self._cache[key]
 
     def of_atom(self, number: int) -> Sign:
         if number not in self._cache:
@@ -142,7 +161,7 @@ class Signs:
                 if not sign.within(given):
                     sign &= given
                     self._use(source)
-            if sign.value.bit_count() > 1:
+            if sign.bit_count() > 1:
                 self._cache[number] = sign
                 sign &= self._by_known(self.ring.monomial({number: 1}))
             self._cache[number] = sign or Sign.ANY  # Facts that clash show nothing.
@@ -152,6 +171,8 @@ class Signs:
         sign = Sign.POSITIVE
         for atom, power in monomial:
             own = self.of_atom(atom)
+            if own is Sign.POSITIVE:
+                continue
             if power % 2 != 1:  # An even power, or a root.
                 own = own.times(own) & Sign.NONNEGATIVE
             sign = sign.times(own & Sign.NONZERO if power < 0 and own != Sign.ZERO else own)
@@ -167,7 +188,7 @@ class Signs:
 
     def _of_sum(self, p: Poly) -> Sign:
         sign = self._termwise(p)
-        if sign in (Sign.POSITIVE, Sign.NEGATIVE):
+        if sign.is_strict:
             return sign
         if p.is_closed():
             return self._of_number(p)
@@ -193,14 +214,20 @@ class Signs:
             if groups.keys() == {0, 1, 2}:
                 lead = self._termwise(groups[2])
                 gap = self._termwise(groups[2] * groups[0] * 4 - groups[1] * groups[1])
-                if lead in (Sign.POSITIVE, Sign.NEGATIVE) and gap.within(Sign.NONNEGATIVE):
+                if lead.is_strict and gap.within(Sign.NONNEGATIVE):
                     return lead.times(gap)
         return Sign.ANY
 
     def _by_known(self, p: Poly) -> Sign:
-        if not self.known:
+        if self._mentioning.keys().isdisjoint(p.atoms()):
             return Sign.ANY
-        return self._at_least_zero(p, DEPTH) & self._at_least_zero(-p, DEPTH).flipped()
+        outer, found = self._tries, Sign.ANY
+        for side, way in ((p, Sign.POSITIVE), (-p, Sign.NEGATIVE)):
+            if not found.is_strict:
+                self._tries = TRIES
+                found &= self._at_least_zero(side, DEPTH).times(way)
+        self._tries = outer
+        return found
 
     def _at_least_zero(self, p: Poly, depth: int) -> Sign:
         """POSITIVE or NONNEGATIVE if taking known quantities away leaves only such terms."""
@@ -210,8 +237,11 @@ class Signs:
             return self._termwise(p)
         best = Sign.ANY if bad else Sign.NONNEGATIVE
         target = (bad or list(signs))[0]
-        for known in self.known if depth else ():
-            for multiple in self._multiples(known, p, target):
+        atoms = [atom for atom, _ in target] or p.atoms()
+        related = {id(k): k for atom in atoms for k in self._mentioning.get(atom, ())}
+        for known in sorted(related.values(), key=lambda k: -len(k.poly.terms)) if depth else ():
+            for multiple in self._multiples(known, p, target) if self._tries > 0 else ():
+                self._tries -= 1
                 rest = self._at_least_zero(p - multiple * known.poly, depth - 1)
                 if rest.within(Sign.NONNEGATIVE):
                     self._use(known.source)
@@ -223,20 +253,16 @@ class Signs:
     def _multiples(self, known: Known, p: Poly, target: Monomial) -> list[Poly]:
         """Non-negative monomials by which the known quantity cancels the target, and overlaps p."""
         found = []
-        for monomial, c in known.poly.terms.items() if known.sign != Sign.NONZERO else ():
-            powers = dict(target)
-            for atom, power in monomial:
-                powers[atom] = powers.get(atom, 0) - power
-            quotient = tuple(pair for pair in powers.items() if pair[1])
+        for monomial, c in known.poly.terms.items():
+            quotient = _times(target, monomial, -1)
+            shared = sum(_times(quotient, m, 1) in p.terms for m in known.poly.terms)
+            if shared < 2 and (quotient or not target):
+                continue
+            if any(power < 0 and not self.of_atom(a).is_strict for a, power in quotient):
+                continue
             scale = Fraction(p.terms[target]) / c
-            if any(power < 0 and self.of_atom(a) != Sign.POSITIVE for a, power in quotient):
-                continue
-            if not sign_of(scale).times(self.of_monomial(quotient)).within(Sign.NONNEGATIVE):
-                continue
-            multiple = self.ring.monomial(quotient, scale)
-            shared = (multiple * known.poly).terms.keys() & p.terms.keys()
-            if target in shared and (len(shared) > 1 or target and not quotient):
-                found.append(multiple)
+            if sign_of(scale).times(self.of_monomial(quotient)).within(Sign.NONNEGATIVE):
+                found.append(self.ring.monomial(quotient, scale))
         return found
 
     def _use(self, source: Fact | None) -> None:
