@@ -1,0 +1,316 @@
+"""The facts that a section states in words, or that its choice of symbols implies."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Literal
+
+from symbayes.read import syntax as y
+from symbayes.read.meaning import conventions as c
+from symbayes.read.meaning import letters, phrases
+from symbayes.read.meaning.expressions import Reader
+from symbayes.read.meaning.outline import Section
+from symbayes.read.meaning.scope import Misread, Scope
+from symbayes.read.meaning.trees import bracket, is_dots, items, letter
+from symbayes.terms import nodes as n
+from symbayes.terms import symbols as s
+from symbayes.terms.facts import (
+    ClassCount,
+    Classes,
+    Define,
+    EqualPriors,
+    Fact,
+    Has,
+    Holds,
+    IndependentFeatures,
+    Trait,
+)
+from symbayes.terms.nodes import SCALAR, Term
+from symbayes.terms.walk import rational, subterms
+
+Origin = Literal["stated", "inferred", "convention", "option"]
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A fact, and the offset in the section's text from which it holds."""
+
+    fact: Fact
+    origin: Origin
+    offset: int = -1
+
+
+def is_class_place(index: Term) -> bool:
+    return not (isinstance(index, n.Index) and index.low is not None)
+
+
+class Background:
+    """`parts` is every subterm of the section. `text` also holds the prose that it inherits."""
+
+    def __init__(self, section: Section, scope: Scope, parts: list[Term], inherited: str) -> None:
+        self.section, self.scope, self.parts = section, scope, parts
+        self.text = f"{inherited}¶ {section.text}"
+        self.symbols = [p for p in parts if isinstance(p, n.Sym)]
+        self.events = [p for p in parts if isinstance(p, n.Event)]
+
+    def findings(self, guess: bool) -> Iterator[Finding]:
+        """With `guess`, also what a reader of a whole document would infer."""
+        declared = self._declared_real()
+        for fact in c.conventional_facts(self.parts):
+            if not (isinstance(fact, Has) and fact.symbol.name in declared):
+                yield Finding(fact, "convention")
+        yield from self._random()
+        yield from self._classes(guess)
+        yield from self._phrases()
+        yield from self._described()
+        if guess:
+            yield from self._gaussian()
+            yield from self._bernoulli_prior()
+
+    def _declared_real(self) -> set[str]:
+        """Letters whose sign or kind the document speaks of itself."""
+        names = set()
+        for line in self.section.lines:
+            statement = line.statement
+            first, last = statement.operands[0], statement.operands[-1]
+            relations = [r.text for r in statement.relations]
+            home = letter(last)
+            real = relations == [r"\in"] and home and home.name == "R" and home.sub is None
+            if first is not None and (
+                real or relations in (["<"], [r"\le"]) and last == y.Number("0")
+            ):
+                names |= {named.name for named in map(letter, items(first)) if named}
+        return names - {r"\Sigma"}
+
+    def _random(self) -> Iterator[Finding]:
+        for part in self.parts:
+            if isinstance(part, n.Expect | n.Covariance):
+                inside = [p for p in subterms(part) if isinstance(p, n.Sym) and not p.args]
+                inside = [p for p in inside if not c.is_model_parameter(p)]
+                chosen = [
+                    p
+                    for p in inside
+                    if p.name in c.RANDOM_LETTERS | {self.scope.feature, "G", r"\omega"}
+                ]
+                for symbol in chosen or inside[:1]:
+                    yield Finding(Has(c.general(symbol), Trait.RANDOM), "convention")
+                    labels = any(symbol in p.indices for p in self.symbols)
+                    if labels or any(
+                        e.variable == s.CLASS and e.value == symbol for e in self.events
+                    ):
+                        yield Finding(Has(symbol, Trait.CLASS), "convention")
+        for symbol in self.symbols:
+            if symbol.args and (s.is_class(symbol) in self.events):
+                yield Finding(Has(symbol, Trait.CLASS), "convention")
+
+    def _labels(self) -> list[Term]:
+        places = [e.value for e in self.events if e.variable == s.CLASS]
+        for symbol in self.symbols:
+            if (
+                c.stem(symbol.name) in (r"\mu", r"\Sigma")
+                or symbol.args
+                and symbol.name in c.SCORES
+            ):
+                places += symbol.indices[-1:] if len(symbol.indices) == 1 else ()
+        fixed = (p for p in places if rational(p) is not None or isinstance(p, n.Label))
+        words = [n.Label(word) for word in sorted(self.scope.class_words)]
+        return sorted(dict.fromkeys([*fixed, *words]), key=lambda p: (rational(p) or 0, repr(p)))
+
+    def _listed_classes(self) -> tuple[tuple[Term, ...], int] | None:
+        """y ∈ {0, 1}, or k = 1, 2."""
+        for line in self.section.lines:
+            statement = line.statement
+            named, last = letter(statement.operands[0]), statement.operands[-1]
+            if (
+                named is None
+                or last is None
+                or [r.text for r in statement.relations] not in (["="], [r"\in"])
+            ):
+                continue
+            if named.name not in self.scope.class_letters | {"y", "Y", "G", r"\omega", r"\Omega"}:
+                continue
+            group = bracket(last)
+            members = items(group.body if group and group.open == r"\{" else last)
+            with suppress(Misread):
+                if len(members) > 1 and not any(map(is_dots, members)):
+                    labels = tuple(letters.label(Reader(self.scope), m) for m in members)
+                    if all(rational(t) is not None or isinstance(t, n.Label) for t in labels):
+                        return labels, line.start
+        return None
+
+    def _classes(self, guess: bool) -> Iterator[Finding]:
+        scope, labels = self.scope, self._labels()
+        numbers = [int(q) for p in labels if (q := rational(p)) is not None]
+        ranges = [p for p in self.parts if isinstance(p, n.Index) and p.name in scope.class_letters]
+        first = 0 if 0 in numbers or any(p.low == n.ZERO for p in ranges) else 1
+        taken = {p.name for p in self.symbols if not p.indices} | scope.class_letters
+        count = scope.class_count or next((k for k in c.CLASS_COUNTS if k not in taken), "c'")
+        yield Finding(ClassCount(n.Sym(count), first), "convention")
+        text = self.section.text
+        said = [
+            (phrases.NUMBER_OF[(m[1] or m[2]).lower()], m.start())
+            for m in phrases.affirmed(phrases.CLASS_NUMBER, text)
+        ]
+        said += [(2, m.start()) for m in phrases.affirmed(phrases.BINARY, text)]
+        for line in self.section.lines:  # N = 3.
+            value = line.statement.operands[-1]
+            named = letter(line.statement.operands[0])
+            if (
+                named
+                and named.name == count
+                and isinstance(value, y.Number)
+                and value.text.isdigit()
+            ):
+                if [r.text for r in line.statement.relations] == ["="] and 1 < int(value.text) < 30:
+                    said.append((int(value.text), line.start))
+        listed = self._listed_classes()
+        general = scope.class_count is not None or phrases.MANY_CLASSES.search(self.text)
+        if listed is not None and len(listed[0]) >= max((k for k, _ in said), default=0):
+            yield Finding(Classes(listed[0]), "stated", listed[1] if general else -1)
+        elif said:
+            # "Two of three classes" speaks of three; a special case starts where it is said.
+            size, offset = max(said, key=lambda pair: (pair[0], -pair[1]))
+            if len(numbers) < len(labels) or min(numbers, default=0) < 0:
+                filler = [n.Label(f"other {k}") for k in range(1, size - len(labels) + 1)]
+                filler = (
+                    [n.Label(f"not {labels[0].name}")]
+                    if size == 2 and filler and isinstance(labels[0], n.Label)
+                    else filler
+                )
+                members = (*labels, *filler)
+            else:
+                members = tuple(n.term(first + k) for k in range(size))
+            if set(labels) <= set(members):
+                yield Finding(Classes(members), "stated", offset if general else -1)
+        elif guess and len(labels) > 1 and not general:
+            if len(numbers) < len(labels) or numbers in (
+                [-1, 1],
+                list(range(first, first + len(numbers))),
+            ):
+                yield Finding(Classes(tuple(labels)), "inferred")
+        capitals = sorted(
+            name for name in scope.class_letters if name.isupper() and name not in "YG"
+        )
+        for a, b in zip(capitals, capitals[1:], strict=False):
+            yield Finding(Holds(n.Rel(n.Index(a), "!=", n.Index(b))), "convention")
+
+    def _named(self, names: tuple[str, ...], matrix: bool | None = None) -> list[n.Sym]:
+        found = [p for name in names for p in self.symbols if c.stem(p.name) == name and not p.args]
+        return [p for p in found if matrix is None or (p.shape[1] != 1) == matrix]
+
+    def _phrases(self) -> Iterator[Finding]:
+        text, i = self.section.text, s.i
+
+        def said(pattern: re.Pattern[str], *facts: Fact) -> Iterator[Finding]:
+            for match in phrases.affirmed(pattern, text):
+                yield from (Finding(fact, "stated", match.start()) for fact in facts)
+
+        def shared(symbols: list[n.Sym]) -> list[Fact]:
+            own = [p for p in symbols if len(p.indices) == 1 and is_class_place(p.indices[0])]
+            return [Define(c.general(p), n.Sym(p.name, shape=p.shape), (i,)) for p in own[:1]]
+
+        yield from said(phrases.EQUAL_PRIORS, EqualPriors())
+        yield from said(phrases.SHARED_COVARIANCE, *shared(self._named(c.COVARIANCES, True)))
+        yield from said(phrases.EQUAL_VARIANCES, *shared(self._named(c.DEVIATIONS)))
+        losses = {p.name for p in self.symbols if p.name in c.LOSSES and len(p.indices) == 2}
+        zero_one = n.Cases(((n.ZERO, n.Rel(i, "=", s.j)),), n.ONE)
+        for name in sorted(losses or {r"\lambda"}):
+            yield from said(phrases.ZERO_ONE, Define(n.Sym(name, (i, s.j)), zero_one, (i, s.j)))
+        averaged = [p for p in self.parts if isinstance(p, n.Expect | n.Covariance)]
+        randoms = [f.fact.symbol for f in self._random() if isinstance(f.fact, Has)]
+        yield from said(phrases.IID, *(Has(r, Trait.IID) for r in randoms if r.indices))
+        for match in phrases.affirmed(phrases.INDEPENDENT, text):
+            if phrases.INDEPENDENT_OF.match(text, match.start()) and not averaged:
+                continue
+            facts: list[Fact] = [Has(r, Trait.INDEPENDENT) for r in randoms]
+            if not averaged or self.scope.has_classes:
+                facts = [IndependentFeatures()]
+                facts += [
+                    Has(c.general(p), Trait.DIAGONAL) for p in self._named((r"\Sigma", "S"), True)
+                ]
+            yield from (Finding(fact, "stated", match.start()) for fact in dict.fromkeys(facts))
+
+    def _described(self) -> Iterator[Finding]:
+        """ "A is symmetric", "A and B are symmetric" or "a symmetric matrix A"."""
+        text, lines = self.section.text, self.section.lines
+        for match in phrases.DESCRIBED.finditer(text):
+            at = int(match[1])
+            before = re.sub(
+                r"(?i)\s+(?:matrix|matrices|matrice|matriz|constant|number)?\s*$",
+                "",
+                text[max(0, match.start() - 50) : match.start()],
+            )
+            for name, pattern in phrases.TRAITS.items():
+                ahead = any(m.end() >= len(before) - 2 for m in phrases.affirmed(pattern, before))
+                if not (ahead or pattern.match(text, match.end())):
+                    continue
+                subjects = [at]
+                while subjects[-1] and re.fullmatch(
+                    r"\s*(?:,|and|und|et|y|e|和)\s*",
+                    text[lines[subjects[-1] - 1].end : lines[subjects[-1]].start],
+                ):
+                    if lines[subjects[-1] - 1].statement.relations:
+                        break
+                    subjects.append(subjects[-1] - 1)
+                for node in (
+                    n for k in subjects if (o := lines[k].statement.operands[0]) for n in items(o)
+                ):
+                    with suppress(Misread):
+                        t = Reader(self.scope).term(node)
+                        of_matrix = name not in ("POSITIVE", "NONNEGATIVE", "CLASS", "RANDOM")
+                        if isinstance(t, n.Sym) and (
+                            name == "RANDOM" or of_matrix == (t.shape != SCALAR)
+                        ):
+                            yield Finding(Has(t, Trait[name]), "stated", match.start())
+                break
+
+    def _gaussian(self) -> Iterator[Finding]:
+        """Class means beside covariances or variances are those of normal classes."""
+        named = phrases.GAUSSIAN.search(self.text)
+        means = [p for p in self._named(c.MEANS) if any(map(is_class_place, p.indices))]
+        if (
+            not means
+            or not named
+            and (phrases.OTHER_FAMILIES.search(self.text) or means[0].name == "m")
+        ):
+            return
+        mean, x, i = max(means, key=lambda p: len(p.indices)), self.scope.point, s.i
+        spreads = self._named(c.COVARIANCES, True) or self._named(c.DEVIATIONS)
+        if not spreads:
+            return
+        spread = max(spreads, key=lambda p: (p.name == spreads[0].name, len(p.indices)))
+        k = n.Index("k", n.ONE, n.Sym(self.scope.dimension))
+
+        def for_all(symbol: n.Sym) -> n.Sym:
+            places = [i if is_class_place(index) else k for index in symbol.indices]
+            if places == [i, i]:
+                places = [k, i]
+            return n.Sym(symbol.name, tuple(places), shape=symbol.shape)
+
+        centre, cov = (
+            for_all(mean),
+            for_all(spread) if spread.shape != SCALAR else for_all(spread) ** 2,
+        )
+        if k in centre.indices:
+            value = n.Sym("#value")
+            head = n.Prob((n.Event(x.name, value, k),), (s.is_class(i),))
+            if spread.shape == SCALAR and centre.shape == SCALAR:
+                yield Finding(Define(head, n.Normal(value, centre, cov), (value, k, i)), "inferred")
+            return
+        if spread.shape == SCALAR and x.shape != SCALAR:
+            cov = (
+                n.Diagonal(k, cov) if k in for_all(spread).indices else cov * n.Identity(x.shape[0])
+            )
+        if centre.shape == x.shape and (x.shape != SCALAR or k not in for_all(spread).indices):
+            head = n.Prob((n.Event(x.name, x),), (s.is_class(i),))
+            if (x.shape == SCALAR) == (spread.shape == SCALAR) or x.shape != SCALAR:
+                yield Finding(Define(head, n.Normal(x, centre, cov), (x, i)), "inferred")
+
+    def _bernoulli_prior(self) -> Iterator[Finding]:
+        """With the labels 0 and 1, φ or π beside its complement is the prior of class 1."""
+        if set(self._labels()) == {n.ZERO, n.ONE}:
+            for name in (r"\phi", r"\varphi", r"\pi"):
+                if n.ONE - n.Sym(name) in self.parts:
+                    yield Finding(Define(s.prior(n.ONE), n.Sym(name)), "inferred")
+                    return

@@ -1,0 +1,92 @@
+"""What the letters of the field usually mean. A document's own definition overrides all of this."""
+
+from collections.abc import Iterable, Iterator
+
+from symbayes.terms import nodes as n
+from symbayes.terms.facts import Fact, Has, Trait
+from symbayes.terms.nodes import SCALAR, Term
+
+
+def _set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+CLASS_NAMES = _set(r"\omega w C c H \theta \Omega y Y G S s \Pi")  # With an index, inside P( ).
+CLASS_VARIABLES = _set(r"y Y G C c \omega H t z Z w")  # Alone, or before `=`, inside P( ).
+ACTION_NAMES = _set(r"\alpha a d D \delta")
+PARAMETERS = _set(r"\theta \Theta \mu \Sigma \sigma \phi \varphi \pi \beta \lambda \Lambda w D")
+PROBABILITY_LETTERS = _set("P p f")
+LOSSES = _set(r"\lambda L \ell l C c \Lambda")
+RISKS = _set(r"R \rho r")
+SCORES = _set(r"g \delta a Q h d y s D G F \gamma \Delta \ell J")
+MEANS = (r"\mu", "m", r"\bar{x}")
+COVARIANCES = (r"\Sigma", "S", "C", "K", "V")
+DEVIATIONS = (r"\sigma", "s")
+WEIGHTS = _set(r"w W \theta \beta \gamma \alpha \omega b a c A B C v \eta \kappa k K")
+BIASED = _set(r"w W \theta \beta \omega x b")  # An index 0 makes these another kind of thing.
+DIMENSIONS = ("d", "D", "p", "n", "k", "l", "m", "N", "M", "L")
+CLASS_COUNTS = ("c", "K", "C", "M", "N")
+SCALARS = _set(r"\sigma \pi \lambda \alpha \phi \rho \tau \eta \epsilon d n N c k p D K")
+RANDOM_LETTERS = _set(r"x y z X Y Z U V W T \epsilon \xi")
+CONSTANTS = _set("const constant constante cst cte konst konstante costante 常数 定数 상수")
+ERRORS = _set("error err e erreur errore erro fehler mistake ошибка 错误")
+COMPLEMENTS = {"-": "+", "negative": "positive", "neg": "pos", "no": "yes", "false": "true"}
+
+CONSTANT = n.Sym(r"\text{const}")  # Whatever is the same for every class.
+
+
+def stem(name: str) -> str:
+    r"""The letter under the accents and marks: \mu for \hat{\mu} and for \mu^*."""
+    for accent in (r"\hat{", r"\tilde{"):
+        name = name.removeprefix(accent)
+    return name.partition("^")[0].rstrip("'").removesuffix("}") if name[:5] != r"\bar{" else name
+
+
+def is_model_parameter(t: Term) -> bool:
+    """A mean, covariance, loss or prior: something that is supposed, not derived."""
+    if isinstance(t, n.Sym):
+        named = stem(t.name) in (*MEANS, r"\Sigma", "S", *DEVIATIONS, r"\lambda", r"\phi", r"\pi")
+        return not t.args and (named or t.name in LOSSES and len(t.indices) == 2)
+    return isinstance(t, n.Prob)
+
+
+def general(t: n.Sym) -> n.Sym:
+    """The symbol with an index that takes every value in each place."""
+    return n.Sym(t.name, tuple(map(n.Index, "ijkl"[: len(t.indices)])), t.args, t.shape)
+
+
+def _traits(t: n.Sym, parts: set[Term]) -> Iterator[Trait]:
+    letter = stem(t.name)
+    if t.shape != SCALAR:
+        if letter in (r"\Sigma", r"\Lambda", "S") and t.shape[0] == t.shape[1]:
+            yield Trait.POSITIVE_DEFINITE
+    elif t.args:
+        if letter in ("p", "f", r"\eta") and t.indices or t.name.startswith(r"\mathrm{error}"):
+            yield Trait.POSITIVE
+    elif letter == r"\sigma" or letter == "s" and n.Pow(t, n.TWO) in parts:
+        if len(t.indices) != 2 or n.Pow(t, n.TWO) in parts:
+            yield Trait.POSITIVE
+    elif letter in (r"\pi", "P") or letter in PROBABILITY_NAMES and n.ONE - t in parts:
+        yield Trait.PROBABILITY
+    elif letter in (r"\lambda", "L", "C", r"\ell", "c") and len(t.indices) == 2:
+        yield Trait.NONNEGATIVE
+    elif (
+        letter == r"\lambda" or letter in LOSSES and any(isinstance(i, n.Label) for i in t.indices)
+    ):
+        yield Trait.POSITIVE
+    elif letter in ("n", "N"):
+        yield Trait.COUNT
+    elif n.call("factorial", t) in parts:
+        yield Trait.NATURAL
+
+
+PROBABILITY_NAMES = _set(r"p q \phi \varphi \theta \mu \eta \epsilon")
+
+
+def conventional_facts(parts: Iterable[Term]) -> list[Fact]:
+    """The traits that the symbols among these terms have by convention."""
+    present = dict.fromkeys(parts)
+    everything = set(present)
+    symbols = (t for t in present if isinstance(t, n.Sym))
+    found = (Has(general(t), trait) for t in symbols for trait in _traits(t, everything))
+    return list(dict.fromkeys(found))

@@ -1,0 +1,232 @@
+"""The facts that a statement makes, when it is taken as given."""
+
+from collections.abc import Iterator
+
+from symbayes.read import syntax as y
+from symbayes.read.meaning import conventions as c
+from symbayes.read.meaning import events
+from symbayes.read.meaning.calls import normal
+from symbayes.read.meaning.expressions import COMPARISONS, Reader
+from symbayes.read.meaning.scope import Misread, Scope
+from symbayes.read.meaning.trees import bare, bracket, items, letter, word
+from symbayes.read.syntax import Node
+from symbayes.terms import nodes as n
+from symbayes.terms import symbols as s
+from symbayes.terms.facts import Define, EqualPriors, Fact, Has, Holds, Trait
+from symbayes.terms.nodes import SCALAR, Term
+from symbayes.terms.walk import rational, substitute, subterms, variables
+
+EQUALS = ("=", ":=", "=:", r"\equiv")
+DECLARING = (r"\in", r"\sim", r"\succ", r"\succeq")
+_SETS = {"N": Trait.NATURAL, "R+": Trait.POSITIVE, "Z+": Trait.COUNT, "N+": Trait.COUNT}
+
+
+def parameters(head: Term, body: Term) -> tuple[Term, ...]:
+    """The letters of a head that stand for anything: its indices, and its arguments."""
+    parts = [p for p in dict.fromkeys(subterms(head)) if p is not head]
+    indices = [p for p in parts if isinstance(p, n.Index)]
+    if isinstance(head, n.Prob):
+        points = [e.value for e in head.events + head.given if isinstance(e.value, n.Sym)]
+        return (*indices, *(p for p in points if p in variables(body)))
+    return (
+        *indices,
+        *(p for p in getattr(head, "args", ()) if isinstance(p, n.Sym) and not p.indices),
+    )
+
+
+def solved_for_name(head: Term, body: Term) -> tuple[Term, Term]:
+    """σ² = 4 defines σ, and Σ⁻¹ = A or wᵀ = a the letter inside."""
+    match head:
+        case n.Pow(n.Sym(name) as inner, n.Num(power)) if (
+            power == 2 and c.stem(name) in c.DEVIATIONS
+        ):
+            squared = (
+                isinstance(body, n.Pow)
+                and body.exponent == n.TWO
+                and c.is_model_parameter(body.base)
+            )
+            return inner, body.base if squared else n.sqrt(body)  # type: ignore[attr-defined]
+        case n.Pow(n.Sym() as inner, exponent) if (
+            rational(exponent) == -1 and inner.shape != SCALAR
+        ):
+            return inner, body.inv
+        case n.Transpose(n.Sym() as inner):
+            return inner, body.T
+    return head, body
+
+
+def is_name(t: Term) -> bool:
+    """Whether an equation with this on its left can be a definition."""
+    t = solved_for_name(t, n.ONE)[0]
+    return isinstance(t, n.Prob) or isinstance(t, n.Sym) and t != c.CONSTANT
+
+
+def _is_prior(t: Term) -> bool:
+    return isinstance(t, n.Prob) and not t.given and [e.variable for e in t.events] == [s.CLASS]
+
+
+def equation_facts(left: Term, right: Term, scope: Scope) -> list[Fact]:
+    if _is_prior(right) and not isinstance(left, n.Prob):
+        left, right = right, left
+    head, body = solved_for_name(left, right)
+    if not isinstance(head, n.Sym | n.Prob) or head in subterms(body):
+        return [Holds(n.Rel(left, "=", right))]
+    params = parameters(head, body)
+    if _is_prior(head) and params and not (variables(body) & set(params)):
+        if _is_prior(body) or rational(body) is None:
+            return [EqualPriors()]
+    if isinstance(head, n.Sym) and isinstance(body, n.Sym) and head.name == body.name and params:
+        if len(head.indices) == len(body.indices) == 1:  # Σ_i = Σ_j: the same for all.
+            body = n.Sym(head.name, shape=head.shape)
+    if (
+        isinstance(body, n.Matrix)
+        and isinstance(head, n.Sym)
+        and head.shape[1] == 1 == len(body.rows)
+    ):
+        body = body.T
+    if isinstance(body, n.Cases):  # Its conditions may speak of actions that are no classes.
+        free = {p: n.Sym(f"{p.name}") for p in params if isinstance(p, n.Index)}
+        free |= {n.Index(p.name): p for p in params if isinstance(p, n.Sym)}  # type: ignore[misc]
+        head, body = substitute(head, free), substitute(body, free)  # type: ignore[arg-type,assignment]
+        params = tuple(free.get(p, p) for p in params)  # type: ignore[call-overload]
+    else:  # An argument that is read as an index in the head is a plain letter in the body.
+        body = substitute(body, {n.Sym(p.name): p for p in params if isinstance(p, n.Index)})
+    assert isinstance(head, n.Sym | n.Prob)
+    facts: list[Fact] = [Define(head, body, params)]
+    if isinstance(head, n.Sym) and isinstance(body, n.Matrix) and head.name in c.LOSSES:
+        facts += [
+            Define(n.Sym(head.name, (n.term(r), n.term(k))), entry)
+            for r, row in enumerate(body.rows, 1)
+            for k, entry in enumerate(row, 1)
+        ]
+    return facts
+
+
+def comparison_facts(left: Term, op: n.Comparison, right: Term) -> list[Fact]:
+    """σ_i > 0 speaks of every i."""
+    if op in ("<", "<=") and right != n.ZERO and left == n.ZERO:
+        left, op, right = right, ">" if op == "<" else ">=", left
+    if isinstance(left, n.Sym) and right == n.ZERO and op in (">", ">=") and left.shape == SCALAR:
+        if parameters(left, right):
+            return [Has(left, Trait.POSITIVE if op == ">" else Trait.NONNEGATIVE)]
+    if isinstance(left, n.Sym) and left.shape != SCALAR and op in (">", ">=") and right == n.ZERO:
+        return [Has(left, Trait.POSITIVE_DEFINITE if op == ">" else Trait.SEMIDEFINITE)]
+    return [Holds(n.Rel(left, op, right))]
+
+
+def side(reader: Reader, node: Node) -> Term:
+    """One side of an assumed relation, where i and j are indices."""
+    with reader.binding("#index", n.ONE):
+        return reader.term(node)
+
+
+def statement_facts(statement: y.Statement, scope: Scope, averaged: bool = False) -> Iterator[Fact]:
+    """All that a statement says. Raises Misread if some of it cannot be a fact."""
+    reader, operands = Reader(scope), statement.operands
+    for left, relation, right in zip(operands, statement.relations, operands[1:], strict=False):
+        if left is None or right is None:
+            raise Misread("one side of this relation is missing", relation.span)
+        if relation.text == r"\sim" or relation.text in EQUALS and isinstance(left, y.Given):
+            yield from distribution_facts(left, right, scope, averaged)
+            continue
+        for node in items(left):
+            if relation.text == r"\in":
+                yield from _membership(reader, node, right)
+            elif relation.text in (r"\succ", r"\succeq"):
+                op: n.Comparison = ">" if relation.text == r"\succ" else ">="
+                yield from comparison_facts(reader.term(node), op, n.ZERO)
+            elif relation.text in EQUALS:
+                chained = all(r.text in EQUALS for r in statement.relations)
+                last = operands[-1] if chained and operands[-1] is not None else right
+                yield from equation_facts(side(reader, node), side(reader, last), scope)
+            elif relation.text in COMPARISONS:
+                for other in items(right):
+                    op = COMPARISONS[relation.text]
+                    yield from comparison_facts(side(reader, node), op, side(reader, other))
+            else:
+                raise Misread(f"the relation {relation.text} cannot be assumed", relation.span)
+
+
+def _membership(reader: Reader, node: Node, home: Node) -> Iterator[Fact]:
+    named, group, member = letter(home), bracket(home), reader.term(node)
+    if named is not None and isinstance(member, n.Sym):
+        positive = any(bare(p) == y.Symbol("+") for p in (named.sub, named.sup) if p is not None)
+        trait = _SETS.get(named.name + "+" * positive)
+        yield from [Has(member, trait)] if trait and named.base.font == "bb" else []
+    elif group is not None and group.open == r"\{":
+        if isinstance(member, n.Sym) and set(items(group.body)) == {y.Number("0"), y.Number("1")}:
+            yield Has(c.general(member), Trait.BINARY)
+    elif group is not None and len(items(group.body)) == 2:
+        condition = reader.condition(y.Chain((node, home), (y.Relation(r"\in"),)))
+        for part in condition.parts if isinstance(condition, n.Logic) else (condition,):
+            yield from [Holds(part)] if isinstance(part, n.Rel) else []
+
+
+def distribution_facts(left: Node, right: Node, scope: Scope, averaged: bool) -> Iterator[Fact]:
+    """x | y=k ~ N(μ_k, Σ), p(x | ω) ~ N(...) and y ~ Bernoulli(φ)."""
+    reader, parts = Reader(scope), y.factors(bare(right))
+    group = bracket(parts[-1])
+    if group is None or len(parts) < 2:
+        return
+    name = word(y.Run(parts[:-1])) or getattr(letter(parts[0]), "name", "")
+    values = [reader.term(item) for item in items(group.body)]
+    inner = bracket(left)
+    is_call = len(y.factors(bare(left))) == 2 and bracket(y.factors(bare(left))[1]) is not None
+    p = (
+        reader.term(left)
+        if is_call
+        else events.probability(
+            reader,
+            letter(y.Name("p")),
+            bare(inner.body if inner else left),  # type: ignore[arg-type]
+        )
+    )
+    if not isinstance(p, n.Prob) or len(p.events) != 1:
+        return
+    event = p.events[0]
+    if event.variable == s.CLASS and name.startswith("bern") and not scope.has_classes:
+        return
+    if event.variable == s.CLASS and name.startswith("bern"):
+        yield Define(s.prior(n.ONE), values[0])
+        return
+    if event.variable == s.CLASS:  # A variable named y or z that is no label.
+        event = n.Event(getattr(event.value, "name", "y"), n.Sym(getattr(event.value, "name", "y")))
+    x = event.value if isinstance(event.value, n.Sym) and event.index is None else n.Sym("#value")
+    if name in ("N", "normal", "gaussian") and len(values) == 2:
+        density: Term = normal(x, *values)
+    elif (name[:4], len(values)) in _FAMILIES:
+        density = _FAMILIES[name[:4], len(values)](x, *values)
+    else:
+        return
+    classes = [v for v in variables(density) if isinstance(v, n.Index) and v.low is None]
+    given = p.given or tuple(map(s.is_class, classes[:1]))
+    if not given and isinstance(event.value, n.Sym):
+        yield Has(c.general(event.value), Trait.RANDOM)
+        if (
+            isinstance(density, n.Normal)
+            and averaged
+            and (x.shape != SCALAR or event.value.indices)
+        ):
+            yield Holds(n.Rel(n.Expect(event.value), "=", density.mean))
+            yield Holds(n.Rel(n.Covariance(event.value, event.value), "=", density.cov))
+            return
+    if name.startswith(("pois", "bern")) and isinstance(event.value, n.Sym):
+        yield Has(c.general(event.value), Trait.NATURAL if name[0] == "p" else Trait.BINARY)
+    head = n.Prob((n.Event(event.variable, x, event.index),), given)
+    yield Define(head, density, parameters(head, density))
+
+
+def _between(x: Term, low: Term, high: Term) -> Term:
+    inside = n.Logic("and", (n.Rel(x, ">=", low), n.Rel(x, "<=", high)))
+    return n.Cases(((1 / (high - low), inside),), n.ZERO)
+
+
+_FAMILIES = {
+    ("pois", 1): lambda x, rate: n.exp(-rate) * rate**x / n.call("factorial", x),
+    ("bern", 1): lambda x, p: p**x * (1 - p) ** (1 - x),
+    ("exp", 1): lambda x, rate: n.Cases(
+        ((rate * n.exp(-rate * x), n.Rel(x, ">=", n.ZERO)),), n.ZERO
+    ),
+    ("U", 2): _between,
+    ("unif", 2): _between,
+}

@@ -1,0 +1,435 @@
+"""The first pass over a section: what its letters are, before any formula gets its meaning."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from copy import deepcopy
+
+from symbayes.read import syntax as y
+from symbayes.read.meaning import conventions as c
+from symbayes.read.meaning import events, letters, phrases
+from symbayes.read.meaning.expressions import Reader
+from symbayes.read.meaning.inference import infer_shapes
+from symbayes.read.meaning.outline import Section
+from symbayes.read.meaning.scope import Misread, Scope, family
+from symbayes.read.meaning.trees import Letter, bare, bracket, is_dots, items, letter, walk
+from symbayes.read.syntax import Node
+from symbayes.terms import nodes as n
+from symbayes.terms import symbols as s
+from symbayes.terms.nodes import SCALAR, Term
+from symbayes.terms.shapes import ShapeError, size_of
+from symbayes.terms.walk import children, rational, subterms
+
+Call = tuple[Letter, Node]  # A letter, and what is in the bracket after it.
+
+
+def survey(section: Section, inherited: Scope, multivariate: bool = False) -> Scope:
+    scope = deepcopy(inherited) if inherited != Scope() else Scope()
+    nodes = [node for line in section.lines for node in walk(line.statement)]
+    calls = _calls(scope, section, nodes)
+    _feature(scope, calls)
+    _functions(scope, section, calls)
+    _class_words(scope, calls)
+    _dimensions(scope, section, nodes, multivariate)
+    scope.pi_is_prior |= _pi_is_prior(section, nodes)
+    _declared_shapes(scope, section)
+    terms = _rough_terms(scope, section)
+    parts = list(dict.fromkeys(part for t in terms for part in subterms(t)))
+    _indices(scope, section, parts)
+    _name_dimension(scope, section, parts)
+    _declared_shapes(scope, section)
+    if scope.ranges:
+        terms = _rough_terms(scope, section)
+    infer_shapes(scope, terms)
+    _feature_vector(scope, terms)
+    return scope
+
+
+def _key(named: Letter) -> tuple[str, int]:
+    reader = Reader(Scope())
+    with suppress(Misread):
+        name, found, _ = letters.spelled(reader, named)
+        return name + "'" * named.primes, len(found)
+    return named.name, 1
+
+
+def _calls(scope: Scope, section: Section, nodes: list[Node]) -> list[Call]:
+    """The letters that have a bracket after them. Those that have none are quantities."""
+    calls: list[Call] = []
+    scope.quantities = set()
+    operands = [
+        o for line in section.lines if line.statement.relations for o in line.statement.operands
+    ]
+    runs = [node.factors for node in nodes if isinstance(node, y.Run)]
+    for node in nodes:
+        match node:
+            case y.Term(_, body) | y.Root(body) | y.Bars(body):
+                runs.append((body,))
+            case y.Fraction(top, bottom):
+                runs += [(top,), (bottom,)]
+    for parts in runs + [(o,) for o in operands if o is not None]:
+        for at, part in enumerate(parts):
+            named = letter(part)
+            group = bracket(parts[at + 1]) if at + 1 < len(parts) else None
+            if named is not None and group is not None:
+                calls.append((named, bare(group.body)))
+            elif named is not None:
+                scope.quantities.add(_key(named))
+    return calls
+
+
+def _probabilities(calls: list[Call]) -> Iterator[tuple[tuple[Node, ...], tuple[Node, ...]]]:
+    return (
+        events.sides(body) for named, body in calls if c.stem(named.name) in ("P", "p", "f", "w")
+    )
+
+
+def _feature(scope: Scope, calls: list[Call]) -> None:
+    """x, unless another letter takes its place, as y, r and z do in detection."""
+    seen: Counter[str] = Counter()
+    for named, body in calls:
+        left, right = events.sides(body)
+        for node in left + right:
+            inner = letter(node.operands[0] if isinstance(node, y.Chain) else node)
+            if inner is not None and inner.name.lower() == "x":
+                scope.feature = "x"
+                return
+        first = letter(left[0])
+        by_class = named.sub is not None or any(getattr(letter(r), "sub", None) for r in right)
+        if first and first.is_bare and by_class and c.stem(named.name) in ("P", "p", "f", "w"):
+            seen[first.name.lower() if len(first.name) == 1 else first.name] += 1
+    if seen:
+        scope.feature = seen.most_common(1)[0][0]
+
+
+def _functions(scope: Scope, section: Section, calls: list[Call]) -> None:
+    scores = set()
+    for at, line in enumerate(section.lines):
+        statement = line.statement
+        head = y.factors(bare(statement.operands[0])) if statement.operands[0] is not None else ()
+        named, group = (letter(head[0]), bracket(head[1])) if len(head) == 2 else (None, None)
+        if named is None or group is None or isinstance(head[1], y.Scripted):
+            continue
+        if not statement.relations or not all(map(letter, items(group.body))):
+            continue
+        key = _key(named)
+        before = section.text[
+            max(section.lines[at - 1].end if at else 0, line.start - 40) : line.start
+        ]
+        if key[0] in ("P", "p", "E") and not key[1]:
+            continue
+        scope.functions.add(key)
+        if any(isinstance(p, y.Function) and p.name in ("ln", "log") for p in walk(statement)):
+            scores.add(key)
+        elif phrases.DENSITY.search(before) and key[1] <= 1:
+            scope.densities.add(key)
+    for named, body in calls:
+        key, at_feature = _key(named), (letter(body) or named).name.lower() == scope.feature
+        by_class = key[1] == 1 and at_feature and key not in scores
+        if by_class and (
+            c.stem(key[0]) == "f" or key[0] == "p" and not _is_posterior(section, key)
+        ):
+            scope.densities.add(key)
+    if (
+        phrases.DENSITY.search(section.text)
+        or any(k[0] == "f" for k in scope.densities)
+        or any(
+            named.name == "f" and isinstance(body, y.Given | y.Listing | y.Chain)
+            for named, body in calls
+        )
+    ):
+        if ("f", 0) not in scores:
+            scope.densities.add(("f", 0))
+
+
+def _is_posterior(section: Section, key: tuple[str, int]) -> bool:
+    """p_k(x) is a posterior beside f_k(x) or π_k, or if it is said to be; else a likelihood."""
+    for line in section.lines:
+        found = [(named, node) for node in walk(line.statement) if (named := letter(node))]
+        if any(named.name in ("f", r"\pi") and letter(named.sub) for named, _ in found):
+            return True
+    return "posterior" in section.text.lower()
+
+
+def _class_words(scope: Scope, calls: list[Call]) -> None:
+    """Named events are the classes if they stand with the feature, or condition one event."""
+    priors: list[str] = []
+    with_feature: list[str] = []
+    rivals: dict[Node, list[str]] = {}
+
+    def name(node: Node) -> str | None:
+        found = events.named_event(node)
+        if found is None or found[0] in c.ERRORS | {scope.feature, "y", "correct"}:
+            return None
+        return found[0] if found[1] else f"not {found[0]}"
+
+    def is_feature(node: Node) -> bool:
+        named = letter(node.operands[0] if isinstance(node, y.Chain) else node)
+        return named is not None and named.name.lower() == scope.feature
+
+    for left, right in _probabilities(calls):
+        if len(left) == 1 and not right and (found := name(left[0])):
+            priors.append(found)
+        if len(right) == 1 and (found := name(right[0])):
+            (with_feature if any(map(is_feature, left)) else rivals.setdefault(left[0], [])).append(
+                found
+            )
+        if len(left) == 1 and any(map(is_feature, right)) and (found := name(left[0])):
+            with_feature.append(found)
+    groups = [set(group) for group in rivals.values() if len(set(group)) > 1]
+    groups.sort(key=lambda group: min((priors.index(w) for w in group if w in priors), default=99))
+    words = set(with_feature) or (groups[0] if groups else set())
+    if len(words) == 1 and len(set(priors)) > 1:
+        words |= set(priors)
+    if len(words) > 1 or any(len(word) > 1 for word in words):
+        scope.class_words |= words
+
+
+def _is_transposed(node: Node) -> bool:
+    if not isinstance(node, y.Scripted):
+        return False
+    mark = y.factors(bare(node.sup))[-1] if node.sup is not None else None
+    bold = getattr(bare(node.base), "font", "") == "bold"
+    grouped = isinstance(bare(node.base), y.Group)
+    if getattr(mark, "text", "") in ("T", r"\top"):
+        return getattr(node.base, "text", "") != "e"
+    return (bold or grouped) and (bool(node.primes) or mark == y.Name("t"))
+
+
+def _dimensions(scope: Scope, section: Section, nodes: list[Node], multivariate: bool) -> None:
+    sigma = y.Name(r"\Sigma")
+    literal = [node for node in nodes if isinstance(node, y.Matrix)]
+    evidence = multivariate or any(
+        _is_transposed(node)
+        or isinstance(node, y.Name) and node.text == sigma.text
+        or isinstance(node, y.Bars) and node.double
+        or isinstance(node, y.Function) and node.name in ("det", "tr")
+        or isinstance(node, y.Name) and node.font == "bold" and node.text == r"\mu"
+        for node in nodes
+    )  # fmt: skip
+    squared = [bare(p.base) for p in nodes if isinstance(p, y.Scripted) and p.sup == y.Number("2")]
+    norms = any(isinstance(base, y.Bars) and isinstance(bare(base.body), y.Sum) for base in squared)
+    spherical = any(isinstance(p, y.Run) and _is_identity(p.factors[-1]) for p in nodes)
+    evidence |= spherical or norms and not phrases.UNIVARIATE.search(section.text)
+    scalar = any(isinstance(base, y.Group) for base in squared) or phrases.UNIVARIATE.search(
+        section.text
+    )
+    if not evidence and scalar and scope.multivariate:
+        scope.shapes, scope.multivariate = {}, False
+    scope.multivariate |= evidence
+    sizes = Counter(max(len(m.rows), len(m.rows[0])) for m in literal)
+    for line in section.lines:
+        named = letter(line.statement.operands[0])
+        if named and c.stem(named.name) in (*c.MEANS, scope.feature) and line.statement.relations:
+            group = bracket(line.statement.operands[-1])
+            listed = items(group.body) if group else ()
+            written = any(isinstance(p, y.Matrix) for p in walk(line.statement))
+            if (
+                written
+                or len(listed) > 1
+                and group
+                and group.open != r"\{"
+                and not any(map(is_dots, listed))
+            ):
+                scope.multivariate = True
+                sizes[len(listed)] += not written
+    if scope.multivariate and +sizes:
+        scope.size = sizes.most_common(1)[0][0]
+
+
+def _is_identity(node: Node) -> bool:
+    named = letter(node)
+    return (
+        named is not None
+        and named.name == "I"
+        and (named.sub is None or letter(named.sub) is not None)
+    )
+
+
+def _pi_is_prior(section: Section, nodes: list[Node]) -> bool:
+    pi = y.Name(r"\pi")
+    complement = (y.Term((), y.Number("1")), y.Term(("-",), pi))
+    defined = any(
+        pi in line.statement.operands and line.statement.relations for line in section.lines
+    )
+    return defined or any(isinstance(node, y.Sum) and node.terms == complement for node in nodes)
+
+
+def space(node: Node) -> tuple[Node, ...] | None:
+    r"""The sizes in \mathbb{R}, \mathbb{R}^d or \mathbb{R}^{n \times d}."""
+    named = letter(node)
+    if named is None or named.name != "R" or named.base.font != "bb" and named.sup is None:
+        return None
+    sizes = y.factors(bare(named.sup)) if named.sup is not None else ()
+    return tuple(size for size in sizes if not isinstance(size, y.Operator | y.Symbol))
+
+
+def _declared_shapes(scope: Scope, section: Section) -> None:
+    for line in section.lines:
+        statement, reader = line.statement, Reader(scope)
+        if [r.text for r in statement.relations] != [r"\in"] or None in statement.operands:
+            continue
+        names, home = statement.operands
+        assert names is not None and home is not None
+        with suppress(Misread, ShapeError):
+            sizes = [size_of(reader.term(size)) for size in space(home) or ()]
+            for named in map(letter, items(names) if space(home) is not None else ()):
+                if named is not None:
+                    name, found, _ = letters.spelled(reader, named)
+                    name = named.name if len(sizes) == 2 else name
+                    if sizes and isinstance(sizes[-1], int):
+                        scope.size, sizes = (
+                            sizes[-1],
+                            [scope.dimension if k == sizes[-1] else k for k in sizes],
+                        )
+                    elif sizes and (len(sizes) == 1 and name == scope.feature or not scope.shapes):
+                        scope.dimension = str(sizes[-1])
+                    scope.shapes[family(name, found)] = (*sizes, 1, 1)[:2]  # type: ignore[assignment]
+                    scope.multivariate |= bool(sizes)
+
+
+def _rough_terms(scope: Scope, section: Section) -> list[Term]:
+    """The terms as far as they can be read yet. An equation becomes one, for its shapes."""
+    found: list[Term] = []
+    for line in section.lines:
+        sides: list[Term | None] = []
+        for operand in line.statement.operands:
+            sides.append(None)
+            reader = Reader(scope)
+            with suppress(Misread):
+                sides[-1] = reader.term(operand) if operand is not None else None
+            found += [n.Rel(name, "=", value) for name, value in reader.named]
+        found += [side for side in sides if side is not None]
+        if (
+            len(sides) > 1
+            and sides[0] is not None
+            and line.statement.relations[0].text in ("=", ":=", r"\equiv")
+        ):
+            found += [
+                n.Rel(sides[0], "=", side)
+                for side in sides[1:2] + sides[2:][-1:]
+                if side is not None
+            ]
+    return found
+
+
+def _class_places(part: Term) -> tuple[Term, ...]:
+    if isinstance(part, n.Event) and part.variable == s.CLASS:
+        return (part.value,)
+    if isinstance(part, n.Sym) and (part.args or part.name == r"\Sigma" or part.name in c.LOSSES):
+        return part.indices if part.args or len(part.indices) == 1 + (part.name in c.LOSSES) else ()
+    return ()
+
+
+def _indices(scope: Scope, section: Section, parts: list[Term]) -> None:
+    classes = {i.name for p in parts for i in _class_places(p) if isinstance(i, n.Index)}
+    of_feature = [
+        p for p in parts if isinstance(p, n.Sym) and p.name == scope.feature and p.indices
+    ]
+    places = [i for p in of_feature for i in p.indices]
+    places += [i for p in parts if isinstance(p, n.Entry) for i in p.indices]
+    others = {i.name for i in places if isinstance(i, n.Index)} - classes
+    scope.class_letters = (scope.class_letters - others) | classes
+    scope.has_classes |= any(isinstance(p, n.Event) and p.variable == s.CLASS for p in parts)
+    for match in phrases.CLASS_LETTER.finditer(section.text):
+        named = letter(section.lines[int(match[1])].statement.operands[0])
+        if (
+            named is not None
+            and named.is_bare
+            and len(named.name) == 1
+            and named.name not in classes
+        ):
+            scope.class_count = named.name
+    ranges = [(p.name, p.low, p.high) for p in parts if isinstance(p, n.Index) and p.low and p.high]
+    for name, low, high in [*ranges, *_listed_ranges(scope, section)]:
+        letter_count = isinstance(high, n.Sym) and high == n.Sym(high.name)
+        if name in classes or name in c.CLASS_VARIABLES | {""} and name not in others:
+            if isinstance(high, n.Sym) and letter_count:
+                scope.class_count = scope.class_count or high.name
+        elif isinstance(high, n.Sym) and name not in others and high.name in ("c", "K", "C"):
+            scope.class_count = scope.class_count or high.name
+        elif name != scope.feature and high != n.INFINITY and (letter_count or name in others):
+            scope.ranges.setdefault(name, (low, high))
+    for p in parts:  # A prior of 1/c.
+        if isinstance(p, n.Rel) and isinstance(p.left, n.Prob) and isinstance(p.right, n.Div):
+            if p.right.top == n.ONE and isinstance(p.right.bottom, n.Sym) and not p.left.given:
+                if p.left.events[0].variable == s.CLASS:
+                    scope.class_count = scope.class_count or p.right.bottom.name
+    scope.class_letters.discard(scope.class_count or "")
+    for name in others:
+        scope.ranges.setdefault(name, (n.ONE, n.Sym("#dimension")))
+
+
+def _listed_ranges(scope: Scope, section: Section) -> Iterator[tuple[str, Term, Term]]:
+    """i = 1, ..., n; and with no name, a list such as 1, ..., c or X_1, ..., X_n."""
+    for line in section.lines:
+        first, last = line.statement.operands[0], line.statement.operands[-1]
+        group = bracket(last)
+        listed = items(group.body if group else last) if last is not None else ()
+        if len(listed) > 2 and is_dots(listed[-2]):
+            named, member = letter(first), letter(listed[-1])
+            ends = [getattr(letter(end), "sub", None) or end for end in (listed[0], listed[-1])]
+            with suppress(Misread):
+                low, high = (Reader(scope).term(end) for end in ends)
+                if member and member.sub is not None and member.name.lower() == scope.feature:
+                    yield "#feature", low, high
+                elif member and member.sub is not None and member.name in c.CLASS_NAMES:
+                    yield "", low, high
+                elif first is not last and named is not None and named.is_bare:
+                    yield named.name, low, high
+                elif first is last and member and member.name in c.CLASS_COUNTS and member.is_bare:
+                    yield "", low, high
+
+
+def _name_dimension(scope: Scope, section: Section, parts: list[Term]) -> None:
+    """The letter that is said to be the dimension, or stands where only the dimension does."""
+    names = []
+    for match in phrases.DIMENSION.finditer(section.text):
+        named = letter(section.lines[int(match[1] or match[2])].statement.operands[0])
+        names += [named.name] if named is not None and named.is_bare else []
+    for p in parts:
+        inner = list(subterms(p)) if isinstance(p, n.Pow | n.Mul) else []
+        powered = (
+            isinstance(p, n.Pow)
+            or isinstance(p, n.Mul)
+            and getattr(p.factors[-1], "function", "") == "ln"
+        )
+        if powered and any(t == n.PI or getattr(t, "name", "") == r"\sigma" for t in inner):
+            holder = p.exponent if isinstance(p, n.Pow) else n.Mul(p.factors[:-1])  # type: ignore[attr-defined]
+            names += [t.name for t in subterms(holder) if t in map(n.Sym, c.DIMENSIONS)]  # type: ignore[attr-defined]
+    counts = [high.name for _, high in scope.ranges.values() if high in map(n.Sym, c.DIMENSIONS)]  # type: ignore[attr-defined]
+    counts = [
+        k
+        for k in counts
+        if k != "N" and k != scope.class_count and (k != "n" or not scope.multivariate)
+    ]
+    declared = any(scope.dimension in size for size in scope.shapes.values())
+    if not declared:
+        scope.dimension = next(iter(names + counts), scope.dimension)
+    scope.ranges = {
+        name: (low, n.Sym(scope.dimension) if high == n.Sym("#dimension") else high)
+        for name, (low, high) in scope.ranges.items()
+    }
+
+
+def _feature_vector(scope: Scope, terms: list[Term]) -> None:
+    """Where x_i is a component and x itself stands only in probabilities and arguments."""
+    x = n.Sym(scope.feature)
+
+    def bare_use(t: Term) -> bool:
+        if isinstance(t, n.Prob) or isinstance(t, n.Sym):
+            return t == x
+        return any(map(bare_use, children(t)))
+
+    if scope.shape_of(scope.feature, ()) != SCALAR:
+        return
+    parts = [p for t in terms for p in subterms(t)]
+    components = [
+        p for p in parts if isinstance(p, n.Sym) and p.name == x.name and len(p.indices) == 1
+    ]
+    lettered = any(isinstance(p.indices[0], n.Index) for p in components)
+    events_of = any(isinstance(p, n.Event) and p.index is not None for p in parts)
+    if (lettered or events_of) and x in parts and not any(bare_use(t) for t in terms if t != x):
+        scope.shapes[family(x.name, ())] = (scope.dimension, 1)
+        highest = max((rational(p.indices[0]) or 0 for p in components), default=0)
+        scope.size = int(highest) if highest > 1 and not lettered else scope.size
