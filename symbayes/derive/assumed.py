@@ -13,6 +13,7 @@ from symbayes.notation.tables import DHS
 from symbayes.terms import nodes as n
 from symbayes.terms.facts import (
     Claim,
+    Classes,
     Define,
     EqualPriors,
     Fact,
@@ -24,7 +25,7 @@ from symbayes.terms.facts import (
     fact_terms,
 )
 from symbayes.terms.nodes import Index, Sym, Term
-from symbayes.terms.symbols import covariance, deviation, i, k, mean, prior, x
+from symbayes.terms.symbols import covariance, deviation, i, j, k, mean, prior, x
 from symbayes.terms.walk import substitute, subterms, variables
 
 _MODEL = {symbol.name: symbol.shape for symbol in (x, mean(), covariance(), deviation())}
@@ -34,7 +35,8 @@ _CONVENTIONS = {covariance().name: Trait.POSITIVE_DEFINITE, deviation().name: Tr
 def extended(case: Facts, assume: Facts) -> Facts:
     """The case's facts and the user's. Raises InputError if they cannot be put together."""
     facts = list(case)
-    for fact in map(_for_every_class, assume):
+    labels = next((fact.labels for fact in assume if isinstance(fact, Classes)), ())
+    for fact in (_for_every_class(_for_any_pair(stated, labels)) for stated in assume):
         if fact in facts:
             continue
         if _says_diagonal(fact):
@@ -57,6 +59,16 @@ def extended(case: Facts, assume: Facts) -> Facts:
 
 def _classes_in(t: Term) -> list[Index]:
     return [part for part in variables(t) if isinstance(part, Index) and part.high is None]
+
+
+def _for_any_pair(fact: Fact, labels: tuple[Term, ...]) -> Fact:
+    """With only two classes, what they have in common is common to all."""
+    match fact:
+        case Define(left, right) | Holds(n.Rel(left, "=", right)) if len(labels) == 2:
+            for one, other in (labels, labels[::-1]):
+                if left != right and substitute(left, {one: other}) == right:
+                    return Holds(n.Rel(substitute(left, {one: i}), "=", substitute(left, {one: j})))
+    return fact
 
 
 def _for_every_class(fact: Fact) -> Fact:

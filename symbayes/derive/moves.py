@@ -55,7 +55,7 @@ def is_class_free(t: Term, facts: Facts) -> bool:
     if i not in variables(t):
         return True
     # Once definitions are put in, only these kinds of fact can make the class irrelevant.
-    if not any(isinstance(fact, EqualPriors | Classes | Holds) for fact in facts):
+    if not any(isinstance(fact, EqualPriors | Holds) for fact in facts):
         return False
     return proves(Claim(t, Relation.UP_TO_CONSTANT, n.ZERO, i), facts)
 

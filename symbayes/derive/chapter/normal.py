@@ -78,7 +78,7 @@ def covariance_matrix(page: Script) -> Derivation:
     )  # fmt: skip
     quotient = Define(eigenvalue, form.start / matrices.squared_length(v))
     value = page.define(quotient, "An eigenvalue, from its eigenvector.")
-    value.apply(square, minor=True).apply(calculus.EXPECT_SQUARE)
+    value.apply(square).apply(calculus.EXPECT_SQUARE)
 
     other = Index("l", ONE, d)
     page.say("Independent features have no covariance.")
