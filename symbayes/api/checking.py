@@ -127,4 +127,5 @@ def verify(
     names = [paths] if isinstance(paths, str | os.PathLike) else paths
     style = Style(notation=load_notation(notation), strict=strict)
     with Pool(jobs) as pool:
-        return Report(prepare([*map(os.fspath, names)], pool, _facts(assume), allow_outside), style)
+        run = prepare([os.fspath(name) for name in names], pool, _facts(assume), allow_outside)
+        return Report(run, style)

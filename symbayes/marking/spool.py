@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import IO
 
+from symbayes.marking.workers import describe
 from symbayes.verify.report import FileReport
 
 
@@ -27,6 +28,9 @@ def spooled(reports: Iterable[FileReport]) -> Iterator[Iterable[FileReport]]:
     with tempfile.TemporaryFile() as file:
         count = 0
         for report in reports:
-            pickle.dump(report, file)
+            try:
+                file.write(pickle.dumps(report))
+            except RecursionError as error:
+                pickle.dump(FileReport(report.path, error=describe(error, report.path)), file)
             count += 1
         yield _Spool(file, count)
