@@ -110,7 +110,7 @@ def derive(
     if facts := [assume] if isinstance(assume, str) else list(assume):
         from symbayes.read.meaning.strings import read_facts
 
-        chosen["assume"] = read_facts(facts)
+        chosen["assume"] = read_facts(facts, gaussian=True)
     if name is None:
         return Derivation(catalogue.discriminant(**chosen), **options)
     if chosen:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import count, groupby, pairwise
+from operator import attrgetter
 
 from symbayes.derive import model
 from symbayes.notation import tex
@@ -190,9 +191,9 @@ def _verdicts(lines: Sequence[doc.Line]) -> tuple[str | doc.Formula, ...]:
     clauses = []
     for verdict, meaning in _VERDICTS.items():
         runs: list[Text] = []
-        for wanted, run in groupby(lines, lambda line: line.verdict == verdict):  # noqa: B023
-            first, *rest = (f"({line.number})" for line in run)
-            runs += [(f"{first} to {rest[-1]}" if rest else first,)] * wanted
+        for kind, run in groupby(lines, attrgetter("verdict")):
+            found = [f"({line.number})" for line in run] if kind == verdict else []
+            runs += [(f"{found[0]} to {found[-1]}",)] if found[2:] else [(one,) for one in found]
         if runs:
             several = sum(line.verdict == verdict for line in lines) > 1
             numbers = "".join(map(str, prose.listed(runs)))

@@ -2,8 +2,9 @@
 
 from dataclasses import replace
 
+from symbayes.derive.chain import join
 from symbayes.derive.model import Chain, Derivation, Step
-from symbayes.terms.facts import Relation
+from symbayes.terms.facts import Relation, Text
 
 _NEUTRAL = (Relation.EQUAL, Relation.EQUIVALENT)  # Put before or after a relation, they keep it.
 _NOT_TRANSITIVE = (Relation.UNEQUAL, Relation.ROUNDED)
@@ -14,21 +15,24 @@ def _merged(first: Step, second: Step) -> Step | None:
     # The terms that the second drops are marked on the line that the first reaches.
     if not (first.minor and first.proof) or second.dropped:
         return None
-    if first.relation in _NEUTRAL and not first.dropped:
-        return second
-    alike = second.relation == first.relation or second.relation in _NEUTRAL
-    if not alike or first.relation in _NOT_TRANSITIVE:
+    if first.relation in _NEUTRAL:
+        relation = second.relation
+    elif second.relation in (first.relation, *_NEUTRAL) and first.relation not in _NOT_TRANSITIVE:
+        relation = first.relation
+    else:
         return None
-    reason = (*first.reason, " ", *second.reason)
-    return replace(second, relation=first.relation, reason=reason, dropped=first.dropped)
+    return replace(second, relation=relation, dropped=first.dropped)
 
 
 def _brief(chain: Chain) -> Chain:
     steps: list[Step] = []
+    reasons: list[Text] = []
     for step in chain.steps:
         if steps and (both := _merged(steps[-1], step)):
-            steps[-1] = both
+            reasons.append(step.reason)
+            steps[-1] = replace(both, reason=join(reasons))
         else:
+            reasons = [step.reason]
             steps.append(step)
     return replace(chain, steps=tuple(steps))
 

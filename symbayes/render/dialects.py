@@ -31,6 +31,12 @@ def printable(text: str) -> str:
     )
 
 
+def as_line(latex: str) -> str:
+    """Unicode for the printer's LaTeX and for what the layout adds to it."""
+    bare = re.sub(r"\\bigg?[lr]|\\underbrace|_\{\\text\{dropped\}\}", "", latex)
+    return "  ".join(map(unicode, bare.split(r"\quad")))
+
+
 _TEX_TEXT = {char: "\\" + char for char in "&%#_${}"} | {
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
@@ -117,11 +123,11 @@ def _in_line(element: str) -> str:
 
 # By the ending of the template's name. For Word, pandoc reads HTML with LaTeX in it.
 DIALECTS = {
-    "txt": Dialect(str, _each(unicode), str),
+    "txt": Dialect(str, _each(as_line), str),
     "tex": Dialect(_tex_text, _each(_tex_math), "${}$".format),
     "typ": Dialect(_typst_text, pandoc.typst, "${}$".format),
     "md": Dialect(_markdown_text, _each(_markdown_math), "${}$".format),
     "html": Dialect(html.escape, pandoc.mathml, _in_line),
-    "xml": Dialect(html.escape, _each(unicode), html.escape),
+    "xml": Dialect(html.escape, _each(as_line), html.escape),
     "docx": Dialect(html.escape, _each(_word_math), '<script type="math/tex">{}</script>'.format),
 }

@@ -21,7 +21,7 @@ PAGE = Measure(text=47, reason=11.5)  # 166 mm of 10 pt type, on either paper.
 NARROW = Measure(text=32, reason=8)  # What LaTeX's own classes leave, for a fragment.
 WORD = Measure(text=39, reason=7.5)  # LibreOffice sets every equation in 12 pt.
 COLOURS = {
-    "light": {"paper": "FFFFFF", "ink": "1A1A1A", "soft": "555B63", "rule": "C9CED6",
+    "light": {"paper": "FFFFFF", "ink": "1A1A1A", "soft": "41474F", "rule": "C9CED6",
               "title": "17375E", "accent": "C2410C"},
     "dark": {"paper": "14181F", "ink": "F2F2F2", "soft": "B4BCC8", "rule": "454D5A",
              "title": "9CC7FF", "accent": "FFB454"},

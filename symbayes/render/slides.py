@@ -86,9 +86,9 @@ class _Dealer:
         self.appear.append(self.stages + 1)
 
     def add(self, run: Sequence[Block]) -> None:
-        """Blocks that stay on one slide if they can; of a chain, its first line does."""
-        openings = [Chain(b.lines[:1]) if isinstance(b, Chain) else b for b in run]
-        if not self.fits(*openings):
+        """Blocks that stay on one slide if they can; of a longer chain, two lines do."""
+        openings = [Chain(b.lines[:2]) if isinstance(b, Chain) else b for b in run]
+        if not self.fits(*(run if sum(map(height, run)) <= _ROOM else openings)):
             self.turn()
         for block, opening in zip(run, openings, strict=True):
             if not self.fits(opening):
@@ -108,8 +108,8 @@ class _Dealer:
                 if not self.fits(Chain((*lines, line))):
                     lines = []
                 self.put(Chain(()))
-            self.stages += 1
-            lines.append(replace(line, stage=self.stages))
+            lines.append(replace(line, stage=self.stages + 1))
+            self.stages += bool(line.number)  # A bare start comes with the first step.
             self.blocks[-1] = Chain(tuple(lines))
 
 

@@ -5,18 +5,17 @@ import unicodedata
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from symbayes.notation.plain import unicode
-from symbayes.render.dialects import printable
-from symbayes.render.document import Cell, Formula, Row, Table, Words
+from symbayes.render.dialects import as_line, printable
+from symbayes.render.document import Cell, Formula, Piece, Row, Table, Words
 from symbayes.render.prose import as_text
 
 COLUMNS = 96
 _OPERATORS = "+−=≠<>≤≥≈≃∝⇔⇒·×"
 
 
-def text(item: Words | Formula | Row | str) -> str:
-    if isinstance(item, Formula | Row):
-        return unicode(item.latex)
+def text(item: Words | Formula | Piece | Row | str) -> str:
+    if isinstance(item, Formula | Piece | Row):
+        return as_line(item.latex)
     return printable(item if isinstance(item, str) else as_text(item))
 
 
@@ -43,13 +42,15 @@ def fold(formula: Formula | str, width: int = COLUMNS) -> list[str]:
         places, inside = [], depth
         for place, char in enumerate(rest[:width]):
             inside += (char in "([{") - (char in ")]}")
-            if char == " " and place > width // 3:
+            if rest[place : place + 2] == "  " and rest[:place].strip():  # Between two formulas.
+                places.append((False, -1, -place))
+            elif char == " " and place > width // 3:
                 places.append((rest[place + 1] not in _OPERATORS, inside, -place))
         if not places:
             break
         _, depth, place = min(places)
         lines.append(rest[:-place])
-        rest = "   " + rest[-place:]
+        rest, depth = "    " * (depth >= 0) + rest[-place:].lstrip(), max(depth, 0)
     return [*lines, rest]
 
 

@@ -144,3 +144,10 @@ def test_writing_goes_through_a_link_and_takes_chunks(tmp_path):
     (link := tmp_path / "link").symlink_to(tmp_path / "real")
     write_files({link: iter(["é\r\n", "b"])})
     assert link.is_symlink() and (tmp_path / "real").read_bytes() == b"\xc3\xa9\r\nb"
+
+
+def test_no_latex_is_left_in_terminal_text(run):
+    shown = run("derive", "boundary-shared")[1]
+    assert "The boundary is  wᵀ (x − x₀) = 0" in shown
+    assert "quad " not in shown and "\\" not in shown
+    assert max(map(len, shown.splitlines())) <= 96

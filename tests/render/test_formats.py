@@ -184,7 +184,7 @@ def test_the_notation_reaches_formulas_reasons_and_figures(tmp_path):
 
 @pytest.mark.parametrize("format", ["tex", "beamer"])
 def test_a_fragment_needs_only_the_packages_that_it_names(tmp_path, pdflatex, format):
-    pieces = [symbayes.table(), symbayes.derive("case-3"), symbayes.derive("reject")]
+    pieces = [symbayes.table(), symbayes.derive("case-1"), symbayes.derive("overall-risk")]
     texts = [piece.render(format, fragment=True) for piece in pieces]
     packages = {re.search(r"^% Needs (.*)", text, re.M)[1] for text in texts}
     kind = "[12pt]{article}" if format == "tex" else "[aspectratio=169]{beamer}"

@@ -111,6 +111,11 @@ def test_each_click_shows_one_more_step(name):
     def lines(blocks):
         return [line for b in blocks if isinstance(b, document.Chain) for line in b.lines]
 
-    shown = [[line for line in lines(s.blocks) if line.stage] for s in slides.deal("", blocks)]
+    shown = [
+        [line for line in lines(s.blocks) if line.stage and line.number]
+        for s in slides.deal("", blocks)
+    ]
     assert all([line.stage for line in new] == list(range(1, len(new) + 1)) for new in shown)
-    assert [line.formula for new in shown for line in new] == [x.formula for x in lines(blocks)]
+    assert [line.formula for new in shown for line in new] == [
+        x.formula for x in lines(blocks) if x.number
+    ]
