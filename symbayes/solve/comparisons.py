@@ -7,7 +7,8 @@ from functools import cmp_to_key
 import sympy as sp
 
 from symbayes.solve import numerics
-from symbayes.solve.letters import Case, Expr, number_sign
+from symbayes.solve.forms import log, root, scaled_to_whole, shortest, tidy
+from symbayes.solve.letters import Case, Expr, hide, number_sign
 from symbayes.solve.numerics import mp, real
 from symbayes.solve.problem import X
 
@@ -48,16 +49,6 @@ def _parts(density: Expr) -> tuple[Expr, Expr, Expr]:
     exponent = sp.Add(*(f.as_base_exp()[1] * log(f.as_base_exp()[0]) for f in growing))
     rest = sp.factor_terms(sp.Mul(*(f for f in factors if f not in growing)))
     return *rest.as_independent(X, as_Add=False), exponent
-
-
-def log(value: Expr) -> Expr:
-    """The logarithm of a positive constant, with exponentials and square roots taken out."""
-    factors = sp.Mul.make_args(value)
-    outside = sp.Add(*(f.as_base_exp()[1] for f in factors if f.as_base_exp()[0] == sp.E))
-    rest = sp.Mul(*(f for f in factors if f.as_base_exp()[0] != sp.E))
-    if any(f.is_Pow and f.exp.is_Rational and f.exp.q == 2 for f in sp.Mul.make_args(rest)):
-        return outside + sp.log(rest**2) / 2
-    return outside + sp.log(rest)
 
 
 def compare(
@@ -105,11 +96,13 @@ def compare(
         if ratio == 0 and (p - q).is_polynomial(X):
             found = _by_polynomial(found, p - q + level, case)
             if len(found.more) == len(found.less) == 1:
-                found = replace(found, logs=(_log_of(*found.more[0]), _log_of(*found.less[0])))
+                found = replace(found, logs=_logs(*found.more, *found.less))
         else:
             found = replace(found, roots=_by_substitution(p - q + ratio, level, cell, case))
     else:
-        found = replace(found, roots=_by_powers(alike, case))
+        found = replace(found, roots=None)
+    if found.roots is None and found.polynomial is None:
+        found = replace(found, roots=_by_powers(found.terms, case))
     if found.roots is not None or sp.Tuple(*cell, *found.terms).free_symbols - {X}:
         return found
     return replace(found, polynomial=None, roots=_by_search(found, landmarks, case))
@@ -119,9 +112,10 @@ def _log_ratio(a: Expr, b: Expr) -> Expr:
     return log(sp.powsimp(a / b, combine="exp"))
 
 
-def _log_of(weight: Expr, density: Expr) -> Expr:
-    constant, f, exponent = _parts(density)
-    return sp.Add(log(weight * constant), sp.log(f), exponent)
+def _logs(more: tuple[Expr, Expr], less: tuple[Expr, Expr]) -> tuple[Expr, Expr]:
+    """Of two weighted densities, with the constants gathered on the right."""
+    (a, _, p), (b, _, q) = _parts(more[1]), _parts(less[1])
+    return p, q + _log_ratio(less[0] * b, more[0] * a)
 
 
 def _by_polynomial(found: Comparison, polynomial: Expr, case: Case) -> Comparison:
@@ -134,39 +128,11 @@ def _by_polynomial(found: Comparison, polynomial: Expr, case: Case) -> Compariso
 
 def _coefficients(polynomial: Expr, variable: Expr, case: Case) -> list[Expr]:
     """From the highest power that is really there."""
-    by_power = sp.collect(
-        sp.expand(polynomial, log=False, power_exp=False), variable, evaluate=False
-    )
-    degree = max((int(sp.degree(power, variable)) for power in by_power), default=0)
-    coefficients = [by_power.get(variable**k, sp.S.Zero) for k in range(degree, -1, -1)]
+    hidden, back = hide(polynomial)
+    coefficients = [c.xreplace(back) for c in sp.Poly(hidden, variable).all_coeffs()]
     while coefficients and not case.sign(coefficients[0]):
         del coefficients[0]
     return coefficients
-
-
-def scaled_to_whole(coefficients: list[Expr], case: Case) -> list[Expr]:
-    """Times a positive factor that clears the fractions from the powers of x."""
-    powers = [c for c in coefficients[:-1] if c != 0]
-    common = sp.factor_terms(sp.together(sp.Add(*(c * sp.Dummy() for c in powers))), clear=True)
-    factors = [f for f in sp.Mul.make_args(common) if not f.atoms(sp.Dummy)]
-    factor = sp.Mul(*(f * s for f in factors if not f.is_Add and (s := case.letters.sign(f))))
-    return [tidy(c / factor) for c in coefficients]
-
-
-def tidy(value: Expr) -> Expr:
-    """A sum over its logarithms and roots, with each one's coefficient factored."""
-    whole = value.atoms(sp.Function) | {p for p in value.atoms(sp.Pow) if not p.exp.is_Integer}
-    hidden = {part: sp.Dummy() for part in sorted(whole, key=sp.default_sort_key)}
-    groups: dict[Expr, Expr] = {}
-    for part in sp.Add.make_args(sp.expand(value.xreplace(hidden))):
-        plain, special = part.as_independent(*hidden.values(), as_Add=False)
-        groups[special] = groups.get(special, 0) + plain
-    total = sp.Add(*(shortest(plain) * special for special, plain in groups.items()))
-    return total.xreplace({t: part for part, t in hidden.items()})
-
-
-def shortest(value: Expr) -> Expr:
-    return min(sp.factor(value), sp.expand(value), key=sp.count_ops)
 
 
 def _roots(coefficients: list[Expr], case: Case) -> tuple[Expr, ...] | None:
@@ -178,9 +144,9 @@ def _roots(coefficients: list[Expr], case: Case) -> tuple[Expr, ...] | None:
         centre, square = shortest(-b / (2 * a)), tidy((b**2 - 4 * a * c) / (4 * a**2))
         if case.sign(square) <= 0:
             return ()
-        half = sp.sqrt(square if square.is_number and square.is_Add else sp.factor_terms(square))
-        half = half.replace(sp.Abs, lambda inner: case.sign(inner) * inner)
-        return centre - half, centre + half
+        half = root(square, case)
+        ends = centre - half, centre + half
+        return ends if any(p.exp == sp.S.Half for p in half.atoms(sp.Pow)) else (*map(tidy, ends),)
     polynomial = sp.Poly(coefficients, X)
     factors = [f for f, times in polynomial.factor_list()[1] if times % 2]
     roots: list[Expr] = []
@@ -191,13 +157,13 @@ def _roots(coefficients: list[Expr], case: Case) -> tuple[Expr, ...] | None:
             roots += _roots(inner, case) or ()
         elif not any(inner[1:-1]):  # A pure power.
             level, n = -inner[-1] / inner[0], factor.degree()
-            root = (case.sign(level) * level) ** sp.Rational(1, n)
-            roots += [case.sign(level) * root] if n % 2 else [-root, root] * (case.sign(level) > 0)
+            size = (case.sign(level) * level) ** sp.Rational(1, n)
+            roots += [case.sign(level) * size] if n % 2 else [-size, size] * (case.sign(level) > 0)
         elif factor.degree() == 4 and not any(inner[1::2]):
             squares = _roots(inner[::2], case) or ()
             roots += [s * sp.sqrt(u) for u in squares if case.sign(u) > 0 for s in (-1, 1)]
         elif factor.domain.is_ZZ or factor.domain.is_QQ:
-            roots += [root.evalf(numerics.DIGITS) for root in factor.real_roots(radicals=False)]
+            roots += [r.evalf(numerics.DIGITS) for r in factor.real_roots(radicals=False)]
         else:
             return None
     return tuple(sorted(roots, key=cmp_to_key(case.compare)))
@@ -221,19 +187,30 @@ def _by_substitution(
     return None
 
 
-def _by_powers(alike: dict[tuple[Expr, Expr], Expr], case: Case) -> tuple[Expr, ...] | None:
-    """Three exponentials whose rates are evenly spaced give a quadratic in one of them."""
-    rates = [growth / X for _, growth in alike]
-    if len(alike) != 3 or len({f for f, _ in alike}) > 1 or sp.Tuple(*rates).has(X):
+def _by_powers(terms: Weighted, case: Case) -> tuple[Expr, ...] | None:
+    """The roots of a sum that is a rational function of one exponential, e^(kx)."""
+    shared = sp.exp(-_parts(terms[0][1])[2])
+    total = sp.Add(*(weight * sp.powsimp(f * shared, combine="exp") for weight, f in terms))
+    slopes = {e: sp.expand(e.args[0].diff(X)) for e in total.atoms(sp.exp) if e.has(X)}
+    rates = sorted({rate for rate in slopes.values() if rate != 0}, key=sp.default_sort_key)
+    if not rates or not all(sp.cancel(rate / rates[0]).is_Rational for rate in rates):
         return None
-    ordered = sorted(
-        zip(rates, alike.values(), strict=True), key=cmp_to_key(lambda a, b: case.sign(b[0] - a[0]))
+    unit, u = (
+        rates[0] * sp.gcd_list([sp.cancel(r / rates[0]) for r in rates]),
+        sp.Dummy(positive=True),
     )
-    (fast, _), (middle, _), (slow, _) = ordered
-    if case.sign(fast - 2 * middle + slow):
+    powers = {e: sp.cancel(rate / unit) for e, rate in slopes.items()}
+    if unit.has(X) or max(map(abs, powers.values())) > 4:
         return None
-    roots = _roots([weight for _, weight in ordered], case) or ()
-    return tuple(sp.log(u) / (middle - slow) for u in roots if case.sign(u) > 0)
+    total = total.xreplace({e: e.subs(X, 0) * u**k for e, k in powers.items()})
+    if total.has(X) or not total.is_rational_function(u):
+        return None
+    constant, varying = sp.numer(sp.factor(total)).as_independent(u, as_Add=False)
+    roots = _roots(_coefficients(case.sign(constant) * varying, u, case), case)
+    if roots is None:
+        return None
+    kept = (tidy(log(r) / unit) for r in roots if case.sign(r) > 0)
+    return tuple(sorted(kept, key=cmp_to_key(case.compare)))
 
 
 def _by_search(

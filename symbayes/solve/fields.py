@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any, NoReturn
@@ -10,11 +11,13 @@ from typing import Any, NoReturn
 import sympy as sp
 
 from symbayes.errors import InputError, did_you_mean
+from symbayes.notation.latex import latex
 from symbayes.solve.letters import Expr, Letters
 from symbayes.solve.problem import Phi, X
 from symbayes.terms import nodes as n
-from symbayes.terms.facts import Define, Fact, Has, Holds, Trait
-from symbayes.terms.walk import subterms
+from symbayes.terms.bridge import to_sympy
+from symbayes.terms.facts import Define, Fact, Has, Holds, Trait, map_fact
+from symbayes.terms.walk import map_children, subterms
 
 MOST_DIGITS = 300
 _DECIMAL = r"(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,9})?"
@@ -105,10 +108,22 @@ def written(value: Expr) -> str:
     return f"{float(value):.12g}" if value.is_number else str(value)
 
 
+def _too_large(term: n.Pow | n.Call) -> bool:
+    if isinstance(term, n.Call):
+        size = to_sympy(term.args[0]) if term.function in ("factorial", "binomial") else sp.S.One
+        return bool(size.is_number and abs(size) > MOST_DIGITS / 2)
+    base, power = to_sympy(term.base), to_sympy(term.exponent)
+    digits = max((len(str(max(abs(r.p), r.q))) - 1 for r in base.atoms(sp.Rational)), default=1)
+    return bool(power.is_number and abs(power) * max(digits, 1) > MOST_DIGITS)
+
+
 class Numbers:
     """Reads numbers, and gathers the letters in them and what is known of those."""
 
-    def __init__(self, assume: Sequence[str], needed: Sequence[Expr] = ()) -> None:
+    def __init__(
+        self, assume: Sequence[str], needed: Sequence[Expr] = (), pi_is_letter: bool = False
+    ) -> None:
+        self._pi_is_letter = pi_is_letter
         self.spellings: dict[sp.Symbol, n.Term] = {}
         self.needed: list[Expr] = []
         self.decimals = self.fractions = 0
@@ -120,7 +135,7 @@ class Numbers:
             from symbayes.read.meaning.strings import read_facts
 
             try:
-                self.facts = tuple(read_facts(list(assume)))
+                self.facts = tuple(map_fact(f, self._plain) for f in read_facts(list(assume)))
             except InputError as error:
                 fail("assume", str(error))
         for fact in self.facts:
@@ -134,6 +149,15 @@ class Numbers:
         }
         self.spellings = {self._signed.get(k, k): v for k, v in self.spellings.items()}
 
+    def _plain(self, term: n.Term, feature: bool = False) -> n.Term:
+        """A subscript becomes part of the name, so that no letter is taken for one of the key's."""
+        if term == n.PI and self._pi_is_letter and not feature:
+            return n.Sym(r"\pi")
+        if isinstance(term, n.Sym) and term.indices:
+            below = "".join(getattr(k, "name", None) or latex(k) for k in term.indices)
+            return replace(term, name=f"{term.name}_{{{below}}}", indices=())
+        return map_children(term, lambda child: self._plain(child, feature))
+
     def _assume(self, fact: Fact) -> None:
         match fact:
             case Has(symbol, trait) if trait in _BOUNDS:
@@ -142,7 +166,12 @@ class Numbers:
                 self.equate(self._convert(left - right, "assume"), self._convert(left, "assume"))
             case Holds(n.Rel(left, op, right)) if op != "!=":
                 larger = left - right if op in (">", ">=") else right - left
-                self._positive.append(self._convert(larger, "assume"))
+                margin = self._convert(larger, "assume")
+                sizes = [a for a in margin.atoms(sp.Abs) if margin.coeff(a).is_negative]
+                # |r| < 1 is two bounds.
+                self._positive += [
+                    margin.subs(a, k * a.args[0]) for a in sizes[:1] for k in (1, -1)
+                ] or [margin]
             case Holds():  # Letters are never taken to coincide.
                 pass
             case _:
@@ -169,9 +198,10 @@ class Numbers:
         return Letters((s for s in (*self.spellings, *unread) if s not in gone), positive)
 
     def _convert(self, term: n.Term, place: str, feature: bool = False) -> Expr:
-        from symbayes.terms.bridge import to_sympy
-
         real: dict[Expr, Expr] = {}
+        for part in reversed(list(subterms(term))):  # Innermost first, before any is evaluated.
+            if isinstance(part, n.Pow | n.Call) and _too_large(part):
+                fail(place, f"a power or a factorial has more than {MOST_DIGITS} digits")
         for part in subterms(term):
             if isinstance(part, n.Sym) and isinstance(symbol := to_sympy(part), sp.Symbol):
                 if part == n.Sym("x"):
@@ -183,7 +213,7 @@ class Numbers:
                 letter = sp.Symbol("lamda" if symbol.name == "lambda" else symbol.name, real=True)
                 real[symbol] = letter
                 self.spellings.setdefault(self._signed.get(letter, letter), part)
-                if part.name == r"\sigma" and place != "assume":
+                if symbol.name.partition("_")[0] == "sigma" and place != "assume":
                     self.require(self.settled(letter), place, "a deviation must be positive")
             elif isinstance(part, n.Sym | n.Prob | n.Sum | n.Integral | n.Matrix | n.Expect):
                 fail(place, "expected a formula in numbers, letters and elementary functions")
@@ -200,7 +230,7 @@ class Numbers:
         from symbayes.read.meaning.strings import read_term
 
         try:
-            term = read_term(value)
+            term = self._plain(read_term(value), feature)
         except InputError as error:
             fail(place, str(error))
         result = self._convert(term, place, feature)

@@ -79,6 +79,8 @@ class Letters:
         if value.is_number:
             return number_sign(value), sp.S.One
         if value not in self._reduced:
+            if value.is_Add and not value.is_rational_function() and (sign := self._summed(value)):
+                return self._reduced.setdefault(value, (sign, sp.S.One))
             parts = [self._factor(f) for f in sp.Mul.make_args(_factored(value))]
             self._reduced[value] = int(sp.prod(s for s, _ in parts)), sp.Mul(*(r for _, r in parts))
         return self._reduced[value]
@@ -101,11 +103,31 @@ class Letters:
                 sign := self._evident(sp.cancel(factor / assumed))
             ):
                 return sign, sp.S.One
-        if factor.is_Add and not factor.is_rational_function():
-            signs = {self.sign(part) for part in _by_transcendental(factor)}
-            if signs in ({1}, {-1}):
-                return signs.pop() or 0, sp.S.One
+        if not factor.is_Add or factor.is_rational_function():
+            return 1, factor
+        if sign := self._summed(factor):
+            return sign, sp.S.One
+        if (joined := sp.logcombine(factor, force=True)).func == sp.log:
+            return self._factor(joined)
+        if len(factor.args) == 2 and factor.has(sp.exp):  # Positive terms compare as their logs do.
+            low, high = sorted(factor.args, key=lambda part: self.sign(part) or 0)
+            if (self.sign(low), self.sign(high)) == (-1, 1):
+                gap = sp.expand_log(sp.log(sp.powsimp(-high / low)), force=True)
+                return (1, factor) if gap.has(sp.exp) else self.reduce(gap)
         return 1, factor
+
+    def _summed(self, total: Expr) -> int | None:
+        """The sign of a sum, if its parts agree or 1 - 1/u <= ln u <= u - 1 settles it."""
+        signs = {self.sign(part) for part in _by_transcendental(total)}
+        if signs in ({1}, {-1}):
+            return signs.pop()
+        hidden, back = hide(total)
+        if len(back) == 1 and (logarithm := next(iter(back.values()))).func == sp.log:
+            (symbol,), (u,) = back, logarithm.args
+            if not (slope := hidden.diff(symbol)).has(symbol) and (rising := self._evident(slope)):
+                least, most = (hidden.subs(symbol, end) for end in (1 - 1 / u, u - 1)[::rising])
+                return 1 if self._evident(least) == 1 else -1 if self._evident(most) == -1 else None
+        return None
 
     def sign(self, value: Expr) -> int | None:
         """The sign that the assumptions give, if they can be shown to give one."""
@@ -131,11 +153,16 @@ class Letters:
                 return
 
 
-def _factored(value: Expr) -> Expr:
-    """Factor, with each logarithm, root and exponential kept whole."""
+def hide(value: Expr) -> tuple[Expr, dict[Expr, Expr]]:
+    """A rational function, with a new symbol for each logarithm, root and the like; and a key."""
     whole = value.atoms(sp.Function) | {p for p in value.atoms(sp.Pow) if not p.exp.is_Integer}
     hidden = {part: sp.Dummy() for part in sorted(whole, key=sp.default_sort_key)}
-    return sp.factor(value.xreplace(hidden)).xreplace({t: part for part, t in hidden.items()})
+    return value.xreplace(hidden), {symbol: part for part, symbol in hidden.items()}
+
+
+def _factored(value: Expr) -> Expr:
+    hidden, back = hide(value)
+    return sp.factor(hidden).xreplace(back)
 
 
 def _by_transcendental(total: Expr) -> list[Expr]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import sympy as sp
 
-from symbayes.solve.comparisons import log
+from symbayes.solve.forms import log
 from symbayes.solve.letters import TIE_DIGITS, Expr, Letters
 from symbayes.solve.problem import Binary, Class, Density, Point, Problem, Row, Vector, X
 from symbayes.solve.typed import limit

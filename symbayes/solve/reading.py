@@ -61,9 +61,12 @@ def parse(text: str, name: str = "problem") -> Problem:
         for k, entry in enumerate(entries, 1)
     ]
     assume = assume + _priors_sum(entries, assume)
-    problem = _problem(top, entries, name, Numbers(assume), ())
+    pi_is_prior = any(str(entry.get("prior")).strip() == r"\pi" for entry in entries)
+    problem = _problem(top, entries, name, Numbers(assume, (), pi_is_prior), ())
     if problem.needed:  # Read again, now that the signs of more letters are known.
-        problem = _problem(top, entries, name, Numbers(assume, problem.needed), problem.needed)
+        problem = _problem(
+            top, entries, name, Numbers(assume, problem.needed, pi_is_prior), problem.needed
+        )
     if next(problem.letters.examples(), None) is None:
         fail("assume", "no values of the letters were found that satisfy all the conditions")
     return problem

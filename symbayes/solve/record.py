@@ -46,7 +46,7 @@ def _number(value: Expr) -> float | None:
 class _Writer:
     def __init__(self, problem: Problem, notation: Notation) -> None:
         self.problem, self.notation = problem, notation
-        self.show = Display(problem.spellings, as_decimals=False, longest=_LONGEST)
+        self.show = Display(problem, as_decimals=False, longest=_LONGEST)
 
     def quantity(self, value: Expr | None) -> dict[str, Any]:
         if value is None:

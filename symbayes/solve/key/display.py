@@ -1,13 +1,14 @@
 """SymPy values as the terms that a lecturer would write."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
+from itertools import combinations
 
 import sympy as sp
 
 from symbayes.solve.letters import Expr
 from symbayes.solve.numerics import mp, real
-from symbayes.solve.problem import Phi, X
+from symbayes.solve.problem import Phi, Problem, X
 from symbayes.terms import nodes as n
 from symbayes.terms.bridge.tidy import negated, tidy_product
 from symbayes.terms.nodes import Term
@@ -29,9 +30,13 @@ def places(value: Expr) -> int | None:
     return next(fitting, None)
 
 
+def terminates(value: Expr) -> bool:
+    return places(value) is not None and abs(value.p) < LONGEST
+
+
 def decimal(value: Expr) -> Term:
     """Rounded; with a power of ten if it is very small or large."""
-    if places(value) is not None and abs(value.p) < LONGEST:
+    if terminates(value):
         return _signed(Fraction(value.p, value.q), places(value))
     number = real(value)
     if not number:
@@ -51,12 +56,10 @@ def _signed(value: Fraction, count: int | None) -> Term:
 class Display:
     """`names` spells the symbols; `variables` are those by whose powers a sum is ordered."""
 
-    def __init__(
-        self, names: Mapping[Expr, Term], as_decimals: bool, longest: int = LONGEST
-    ) -> None:
-        self.names = {X: n.Sym("x"), **names}
+    def __init__(self, problem: Problem, as_decimals: bool, longest: int = LONGEST) -> None:
+        self.names: dict[Expr, Term] = {X: n.Sym("x"), **problem.spellings}
         self.variables: list[Expr] = [X]
-        self.as_decimals, self.longest = as_decimals, longest
+        self.letters, self.as_decimals, self.longest = problem.letters, as_decimals, longest
         self._rounded: set[Term] = set()
 
     def is_rounded(self, term: Term) -> bool:
@@ -81,7 +84,7 @@ class Display:
         if value.is_Rational:
             if max(abs(value.p), value.q) >= self.longest:
                 return self.rounded(value)
-            if self.as_decimals and places(value) is not None:
+            if self.as_decimals and terminates(value):
                 return decimal(value)
             return n.term(Fraction(value.p, value.q))
         constants = {sp.pi: n.PI, sp.E: n.E, sp.oo: n.INFINITY, -sp.oo: -n.INFINITY}
@@ -104,6 +107,10 @@ class Display:
                 )
             case sp.log() if value.args[0].is_Rational:
                 return n.ln(self._plain(value.args[0]))
+            case Phi() | sp.atan() if value.args[0].is_rational_function():
+                top, bottom = sp.fraction(sp.together(value.args[0]))
+                if top.is_Add and bottom != 1:  # A standardised value is one fraction.
+                    return n.call(_FUNCTIONS[value.func], self(top) / self(bottom))
             case sp.Piecewise():
                 *pairs, last = value.args
                 otherwise = self(last.expr) if last.cond == sp.true else None
@@ -140,22 +147,38 @@ class Display:
             terms.insert(0, terms.pop(terms.index(positive)))
         return n.add(*terms)
 
+    def _is_backwards(self, value: Expr) -> bool:
+        """Whether it is a sum known to be negative, as p - 1 is."""
+        letters = value.free_symbols
+        simple = value.is_Add and letters and letters <= set(self.letters.symbols)
+        return bool(simple and value.is_polynomial() and self.letters.sign(value) == -1)
+
     def _product(self, value: Expr) -> Term:
         number, rest = value.as_coeff_Mul()
-        factors: list[Term] = []
-        roots: dict[bool, list[Expr]] = {True: [], False: []}
+        powers: dict[Expr, Expr] = {}
         for factor in sp.Mul.make_args(rest):
             base, power = factor.as_base_exp() if factor.is_Pow else (factor, sp.S.One)
+            if power.is_Integer and self._is_backwards(base):
+                base, number = -base, number * (-1) ** power
+            powers[base] = powers.get(base, 0) + power
+        for a, b in combinations([base for base in powers if base.is_Add], 2):
+            if powers.get(a, 0) == powers.get(b) and len(sp.expand(a * b).args) == 2:
+                powers[sp.expand(a * b)] = powers.pop(a)  # A difference of squares.
+                del powers[b]
+        factors: list[Term] = []
+        above = below = sp.S.One
+        for base, power in powers.items():
             if abs(power) == sp.S.Half and not base.has(*self.variables):
-                roots[bool(power > 0)].append(base)
+                above, below = (above * base, below) if power > 0 else (above, below * base)
             elif power.is_Rational and power < 0:
                 factors.append(1 / self(base**-power))
             else:
-                factors.append(self(factor))
-        above, below = sp.Mul(*roots[True]), sp.Mul(*roots[False])
+                factors.append(self(base**power))
         if below != 1 and above.is_Integer and number.is_Rational and number.q % above == 0:
             # SymPy writes 1/sqrt(2 pi) as sqrt(2)/(2 sqrt(pi)).
             number, above, below = number * above, sp.S.One, below * above
+        elif above.free_symbols:
+            above, below = above / below, sp.S.One
         factors += [n.sqrt(self(above))] * (above != 1) + [1 / n.sqrt(self(below))] * (below != 1)
         divides = any(isinstance(factor, n.Div) for factor in factors)
         coefficient = self._plain(number) if divides or abs(number) == sp.S.Half else self(number)
@@ -172,7 +195,7 @@ class Display:
     def scaled(self, weight: Expr, term: Term) -> Term:
         if weight.could_extract_minus_sign() and not weight.is_Add:
             return negated(self.scaled(-weight, term))
-        return term if weight == 1 else self.times(weight, term)
+        return term if weight == 1 else n.mul(self(weight), term)
 
     def positive(self, value: Expr) -> n.Rel:
         """That a value is positive, with its negative terms taken to the other side."""

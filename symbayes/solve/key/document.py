@@ -6,7 +6,7 @@ from symbayes.derive import model
 from symbayes.solve import line
 from symbayes.solve.finite import Outcomes
 from symbayes.solve.key import normals, observations, regions, statement
-from symbayes.solve.key.display import decimal, places
+from symbayes.solve.key.display import decimal, terminates
 from symbayes.solve.key.sheet import RISK, Line, Sheet, length, listing
 from symbayes.solve.letters import Expr
 from symbayes.solve.solution import Answer, Solution
@@ -23,18 +23,20 @@ EMPIRICAL = n.Sym(r"\hat{R}")
 
 def _boxed(sheet: Sheet, lead: Text, left: Term, value: Expr) -> model.Result:
     exact = sheet.show(value)
+    if not value.is_number and length(exact) > _SHORT:
+        exact = min(exact, sheet.stated.get(left, exact), key=length)
     if not value.is_number or (exact == decimal(value) and not sheet.show.is_rounded(exact)):
         return model.Result(lead=lead, left=left, term=exact)
     if length(exact) > _SHORT or sheet.show.is_rounded(exact) or sheet.problem.rounded:
         return model.Result(lead=lead, left=left, relation=Relation.ROUNDED, term=decimal(value))
-    relation = Relation.ROUNDED if places(value) is None else Relation.EQUAL
+    relation = Relation.EQUAL if terminates(value) else Relation.ROUNDED
     return model.Result(
         lead=lead, left=n.Rel(left, "=", exact), relation=relation, term=decimal(value)
     )
 
 
 def _case(sheet: Sheet, answer: Answer, prefix: str) -> Iterator[model.Result]:
-    sheet.named = {}
+    sheet.named, sheet.stated = {}, {}
     match answer.analysis:
         case Outcomes():
             rule = observations.write(sheet, answer.analysis, answer)
@@ -58,9 +60,9 @@ def _empirical(
 ) -> None:
     problem, count = solution.problem, sum(map(sum, taken))
     sheet.heading("The empirical risk")
-    sheet.table(
-        ["Action", *(("Samples of ", *sheet.class_(j)) for j in sheet.classes)],
-        ([f"{a + 1}: {problem.actions[a]}", *map(n.term, taken[a])] for a in sheet.actions),
+    sheet.by_action(
+        "Samples of ",
+        (map(n.term, row) for row in taken),
         "What the rule decides for the samples themselves.",
     )
     losses = (
@@ -98,7 +100,8 @@ def write(solution: Solution) -> model.Derivation:
     for decision in solution.points:
         x = observations.observed(sheet, decision.point)
         sheet.heading(
-            "The observation ", *((n.Rel(sheet.x, "=", x),) if len(decision.point) < 4 else ())
+            "The observation ",
+            *((n.Rel(sheet.x, "=", x),) if not decision.point[1:] or not decision.in_logs else ()),
         )
         observations.work(sheet, decision)
     return model.Derivation(

@@ -8,7 +8,7 @@ import sympy as sp
 
 from symbayes.derive import model
 from symbayes.solve import matrices
-from symbayes.solve.comparisons import scaled_to_whole, tidy
+from symbayes.solve.forms import scaled_to_whole, tidy
 from symbayes.solve.families import normal
 from symbayes.solve.gaussian import Boundary, Projection, Space, squared_radius
 from symbayes.solve.key import figures, regions
@@ -103,14 +103,14 @@ class _Key:
                     else [[sp.S.Zero]]
                 ),
                 n.Sym("w", (label(j),), shape=(self.d, 1)): show.column(w),
-                n.Sym("w", (label(j), n.ZERO)): sheet.cell(constant),
+                n.Sym("w", (label(j), n.ZERO)): sheet.cell(constant)[-1],
             }
             lead = ("For class ", *sheet.class_(j), ",")
             sheet.blocks.append(model.Suppose(lead, sheet.define(named)[self.linear :]))
             return
         x = sp.Matrix(self.features)
         square = 0 if self.linear else sp.expand(x.dot(sp.Matrix(inverse) * x))
-        self.polynomials[j] = -square / 2 + x.dot(w) + constant
+        self.polynomials[j] = -square / 2 + x.dot(w) + tidy(constant)
         column = show.column(self.features)
         lines = [
             Line(self.general(label(j)), ("The discriminant of ", *sheet.class_(j), "."), "given")
@@ -187,6 +187,8 @@ class _Key:
                 )
                 varying = sp.Add(*(c * power for c, power in zip(scaled, powers, strict=True)))
             last = n.Rel(show(varying), ">", show(tidy(-constant)))
+            if parts and self.answer.case.letters.sign(parts[0][1]) == -1:
+                last = n.Rel(show(-varying), "<", show(tidy(constant)))
             lines.append(Line(last, "Put in the discriminants, and clear the fractions."))
         sheet.chain(
             test,
@@ -295,11 +297,9 @@ class _Key:
             reason = self.closed_form()
             for a, j in wanted(sheet.problem, chances):
                 value = written[a, j] = chances.of[a][j]
-                first = Line(self.show(value), reason, "given")
-                rounding = () if self.show.is_rounded(first.term) else sheet.rounding(value)
-                sheet.chain(chance(label(a), label(j)), first, *rounding)
+                sheet.chain(chance(label(a), label(j)), *sheet.result(value, reason, "given"))
         elif chances and chances.method:
-            sheet.say("No closed form is known for the probabilities of these regions.")
+            sheet.say("No closed form was found for the probabilities of these regions.")
         errors_and_risk(sheet, self.answer, Totals(chances, written))
 
 

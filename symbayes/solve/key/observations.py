@@ -1,8 +1,12 @@
 """One observation worked through, and the table of all the outcomes of a discrete problem."""
 
+from collections.abc import Sequence
+
 import sympy as sp
 
 from symbayes.solve.finite import Outcomes, weighted_losses
+from symbayes.solve.forms import tidy
+from symbayes.solve.key.display import decimal, terminates
 from symbayes.solve.key.risk import Totals, errors_and_risk
 from symbayes.solve.key.sheet import RISK, Line, Sheet, any_of, label, listing
 from symbayes.solve.letters import Expr
@@ -23,8 +27,8 @@ def observed(sheet: Sheet, point: Point) -> Term:
         return n.Label(sheet.problem.outcomes[point[0]])
     if isinstance(sheet.problem.classes[0].likelihood, Binary):
         return n.Label("".join(map(str, point)))
-    show = type(sheet.show)({}, as_decimals=True)
-    return show.matrix([point]).T if point[1:] else show(point[0])
+    values = tuple(decimal(v) if terminates(v) else sheet.show(v) for v in point)
+    return n.Matrix((values,)).T if point[1:] else values[0]
 
 
 def verdict(sheet: Sheet, decision: Decision) -> Text:
@@ -49,15 +53,12 @@ def _likelihoods(sheet: Sheet, decision: Decision, x: Term) -> list[Expr]:
         elif decision.in_logs:
             small = value.is_number and value.is_finite and value.evalf() < _SMALLEST_LOG
             if small or isinstance(model, Gaussian):
-                first = Line(show(value), "The logarithm of the likelihood here.", "given")
-                rounded = sheet.rounding(value) if not show.is_rounded(first.term) else ()
-                sheet.chain(n.ln(symbol), first, *rounded)
+                reason = "The logarithm of the likelihood here."
+                sheet.chain(n.ln(symbol), *sheet.result(tidy(value), reason, "given"))
                 value = sp.exp(value.evalf(30) if value.is_number else value)
             else:
                 value = sp.exp(value.doit())
-                first = Line(show(value), "The likelihood here.", "given")
-                rounded = sheet.rounding(value) if not show.is_rounded(first.term) else ()
-                sheet.chain(symbol, first, *rounded)
+                sheet.chain(symbol, *sheet.result(value, "The likelihood here.", "given"))
                 value = value.evalf(30) if value.is_number and not value.is_Rational else value
         values.append(value)
     return values
@@ -125,14 +126,18 @@ def work(sheet: Sheet, decision: Decision) -> None:
         sheet.say(f"The least risk is that of {names[0]}, so that is the decision.")
 
 
-def _tables(sheet: Sheet, outcomes: Outcomes) -> None:
+def tables(sheet: Sheet, decisions: Sequence[Decision], copies: Sequence[int]) -> None:
     x, priors = sheet.x, [c.prior for c in sheet.problem.classes]
-    left, right = [], []
-    for decision, copies in zip(outcomes.decisions, outcomes.copies, strict=True):
-        name = (observed(sheet, decision.point), *[f" and {copies - 1:,} alike"] * (copies > 1))
-        evidence = sp.Add(*(v * p for v, p in zip(decision.likelihoods or (), priors, strict=True)))
-        posteriors = [*map(sheet.cell, decision.posteriors)] or ["–"] * len(priors)
-        risks = [*map(sheet.cell, decision.risks)] or ["–"] * len(sheet.actions)
+    left: list[list[Text | str]] = []
+    right: list[list[Text | str]] = []
+    for decision, count in zip(decisions, copies, strict=True):
+        name = (observed(sheet, decision.point), *[f" and {count - 1:,} alike"] * (count > 1))
+        values = [
+            sp.exp(v.evalf(30)) if decision.in_logs else v for v in decision.likelihoods or ()
+        ]
+        evidence = sp.Add(*(v * p for v, p in zip(values, priors, strict=True)))
+        posteriors = [*map(sheet.cell, decision.posteriors)] or [("–",)] * len(priors)
+        risks = [*map(sheet.cell, decision.risks)] or [("–",)] * len(sheet.actions)
         left.append([name, sheet.cell(evidence), *posteriors])
         right.append([name, *risks, verdict(sheet, decision)])
     sheet.table(
@@ -143,7 +148,7 @@ def _tables(sheet: Sheet, outcomes: Outcomes) -> None:
     sheet.table(
         [x, *(s.conditional_risk(label(a), x) for a in sheet.actions), "Decision"],
         right,
-        "The conditional risks and the Bayes rule. The risks are compared exactly.",
+        "The conditional risks and the Bayes rule. Risks are compared before rounding.",
     )
 
 
@@ -200,7 +205,7 @@ def write(sheet: Sheet, outcomes: Outcomes, answer: Answer) -> Term | None:
     work(sheet, first)
     sheet.heading("Every outcome")
     if len(outcomes.decisions) <= MOST_ROWS:
-        _tables(sheet, outcomes)
+        tables(sheet, outcomes.decisions, outcomes.copies)
     else:
         sheet.say(f"All {sum(outcomes.copies):,} outcomes are decided in the same way, exactly.")
     sheet.heading("The risk")

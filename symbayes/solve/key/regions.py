@@ -8,12 +8,13 @@ import sympy as sp
 
 from symbayes.solve import line, numerics
 from symbayes.solve.comparisons import Comparison, Weighted
-from symbayes.solve.key import figures
+from symbayes.solve.key import figures, observations
 from symbayes.solve.key.display import decimal
 from symbayes.solve.key.risk import Pair, Totals, errors_and_risk, wanted
 from symbayes.solve.key.sheet import Line, Sheet, any_of, chance, label, length, listing
 from symbayes.solve.key.statement import interval
 from symbayes.solve.letters import Case, Expr
+from symbayes.solve.points import decide
 from symbayes.solve.problem import Counts, Density, X
 from symbayes.solve.solution import Answer
 from symbayes.terms import nodes as n
@@ -22,6 +23,7 @@ from symbayes.terms.facts import Fact, Holds
 from symbayes.terms.nodes import Term
 
 SHORT = 6  # Nodes. A longer threshold is called by its name.
+MOST_COUNTS = 13  # Past this, only the counts near a threshold are tabulated.
 
 
 def _solution(sheet: Sheet, found: Comparison, case: Case) -> Term | None:
@@ -45,7 +47,9 @@ def _steps(sheet: Sheet, found: Comparison, case: Case, counts: bool) -> Iterato
     show, x = sheet.show, sheet.x
 
     def side(weighted: Weighted) -> Term:
-        return n.add(*(show.scaled(w, show(f)) if f.has(X) else show(w * f) for w, f in weighted))
+        return n.add(
+            *(show.scaled(w, show(f)) if w.is_Add or f.is_Add else show(w * f) for w, f in weighted)
+        )
 
     gain = list(enumerate(sheet.problem.gain(found.first, found.second)))
     more, less = (
@@ -132,12 +136,8 @@ def _thresholds(sheet: Sheet, found: line.Line) -> dict[Expr, Expr]:
     names = {}
     for k, value in enumerate(found.thresholds):
         symbol, term = replace(sheet.x, indices=(label(k),)), sheet.show(value)
-        if value.has(sp.Float):
-            sheet.chain(symbol, Line(term, "The root found above.", "numeric"))
-        else:
-            why = "The root found above." if value in roots else "An end of a class's support."
-            rounding = () if sheet.show.is_rounded(term) else sheet.rounding(value)
-            sheet.chain(symbol, Line(term, why, "given"), *rounding)
+        why = "The root found above." if value in roots else "An end of a class's support."
+        sheet.chain(symbol, *sheet.result(value, why, "given"))
         if length(term) > SHORT or sheet.show.is_rounded(term):
             names[value] = sp.Dummy(real=True)
             sheet.show.names[names[value]], sheet.named[symbol] = symbol, term
@@ -243,14 +243,15 @@ def write(sheet: Sheet, found: line.Line, answer: Answer) -> Term | None:
             [test or ("every ", x), (problem.actions[region.action], *tied * bool(region.tied))]
         )
         tests.setdefault(region.action, []).extend([test] if test else [])
-    caption = (
-        "The Bayes rule."
-        + " Where two risks are equal, as at a root, either action will do."
-        * (bool(meeting) and not counts)
-    )
+    caption = "The Bayes rule." + " At a root the two risks tie." * (bool(meeting) and not counts)
     sheet.table(["Region", "Decision"], rows, caption)
     if unused := [sheet.action(a) for a in sheet.actions if a not in tests]:
         sheet.say("The rule never chooses ", *listing(unused, "or"), ".")
+    if counts and not answer.case.example:
+        near = {t + k for t in found.thresholds for k in (-1, 0, 1, 2)} | {sp.S.Zero}
+        listed = range(max(*near, 3) + 1) if max(near) < MOST_COUNTS else sorted(near)
+        decisions = [decide(problem, (sp.Integer(k),)) for k in listed if k >= 0]
+        observations.tables(sheet, decisions, [1] * len(decisions))
     figures.curves(sheet, found, answer.case)
 
     sheet.heading("The risk")

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from math import ceil, log10
 
 import sympy as sp
 
@@ -32,22 +33,21 @@ def wanted(problem: Problem, chances: Chances) -> list[Pair]:
     return [(a, j) for a, j in pairs if problem.weight(a, j) != 0 or (a, j) in mistakes]
 
 
-def accuracy(chances: Chances) -> str:
-    kind = "a standard error of" if "sampling" in chances.method else "an estimated error below"
-    return f"Found by {chances.method}, with {kind} {max(chances.error, 1e-15):.0e} in the risk."
-
-
 def _table(sheet: Sheet, chances: Chances) -> None:
-    sheet.table(
-        ["Action", *(("True class ", *sheet.class_(j)) for j in sheet.classes)],
-        (
-            [f"{a + 1}: {sheet.problem.actions[a]}", *map(sheet.cell, chances.of[a])]
-            for a in sheet.actions
-        ),
+    if chances.method:
+        kind = "a standard error of" if "sampling" in chances.method else "an estimated error of"
+        power = n.term(10) ** ceil(log10(max(chances.error, 1e-15)))
+        sheet.say(
+            f"The probabilities below are found by {chances.method}, with {kind} at most ",
+            power,
+            " in the risk. They are computed, not proved.",
+        )
+    sheet.by_action(
+        "True class ",
+        (map(sheet.cell, row) for row in chances.of),
         "The probability ",
         chance(s.i, s.j),
-        " that the rule takes each action, for each true class. ",
-        accuracy(chances) if chances.method else "It is the sum over that action's outcomes.",
+        " that the rule takes each action, for each true class.",
     )
 
 
@@ -80,10 +80,12 @@ def _total(
         collected = sp.Add(*(sp.expand(w * every[p], deep=False) for p, w in weights.items()))
         if length(show(collected)) < 0.8 * length(numbers) and not value.has(sp.Float):
             lines.append(Line(show(collected), "Simplify."))
-    if totals.chances.method:
-        lines.append(Line(decimal(value), accuracy(totals.chances), "numeric"))
+    sheet.stated[start] = lines[-1].term
+    if value.has(sp.Float) and totals.chances.method:
+        how = f"By {totals.chances.method}." if totals.written else "Add."
+        lines.append(Line(decimal(value), how, "numeric"))
     else:
-        lines += sheet.rounding(value)
+        lines += sheet.result(value) if value.is_Rational else sheet.rounding(value)
     sheet.chain(start, *lines, facts=known)
 
 

@@ -1,7 +1,7 @@
 """The key as it is being written. Each line of algebra goes to the kernel."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import sympy as sp
@@ -9,24 +9,25 @@ import sympy as sp
 from symbayes.derive import model
 from symbayes.derive.chain import judge
 from symbayes.kernel.verdicts import Proved, Tested
-from symbayes.solve.key.display import Display, decimal
+from symbayes.solve.key.display import Display, decimal, terminates
 from symbayes.solve.letters import Expr
 from symbayes.solve.problem import Problem
 from symbayes.terms import nodes as n
 from symbayes.terms import symbols as s
 from symbayes.terms.facts import Claim, Classes, Define, Fact, Has, Holds, Relation, Text, Trait
 from symbayes.terms.nodes import Term
-from symbayes.terms.walk import subterms
+from symbayes.terms.walk import subterms, variables
 
 UNPROVED = "unproved"  # The rule of a step that the kernel could not prove.
 RISK = n.Sym("R^*")
+Kind = Literal["algebra", "given", "rounded", "numeric"]
 
 
 @dataclass(frozen=True)
 class Line:
     term: Term
     reason: str | Text
-    kind: Literal["algebra", "given", "rounded", "numeric"] = "algebra"
+    kind: Kind = "algebra"
 
 
 def label(k: int) -> Term:
@@ -58,14 +59,15 @@ def length(term: Term) -> int:
 class Sheet:
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
-        self.show = Display(problem.spellings, problem.decimal)
+        self.show = Display(problem, problem.decimal)
         self.blocks: list[model.Block] = []
         self.classes, self.actions = range(len(problem.classes)), range(len(problem.actions))
         self.conditions: tuple[Fact, ...] = ()  # Of the case being worked.
         self.named: dict[Term, Term] = {}  # Thresholds and other abbreviations.
+        self.stated: dict[Term, Term] = {}  # The risk and the error, in those abbreviations.
         self.suffix = ""  # Keeps the figures of different cases apart.
         self.assumed = (*problem.assumed, *(Holds(self.show.positive(v)) for v in problem.needed))
-        known = {s.prior(label(j)): c.prior for j, c in enumerate(problem.classes)}
+        known = {s.prior(label(j)): c.prior for j, c in enumerate(problem.classes) if c.prior != 0}
         known |= {
             s.loss(label(a), label(j)): problem.loss[a][j]
             for a in self.actions
@@ -73,7 +75,8 @@ class Sheet:
         }
         self._facts = (
             *self.assumed,
-            Classes(tuple(map(label, self.classes))),
+            # The kernel's probabilities are positive; a class that never occurs adds to no sum.
+            Classes(tuple(label(j) for j, c in enumerate(problem.classes) if c.prior != 0)),
             *self.define({head: self.show(value) for head, value in known.items()}),
         )
 
@@ -97,12 +100,23 @@ class Sheet:
         self,
         header: Sequence[Text | Term | str],
         rows: Iterable[Sequence[Text | Term | str]],
-        *caption: str | Term,
+        *caption: str | Term | Fact,
     ) -> None:
         def cells(row: Sequence[Text | Term | str]) -> tuple[Text, ...]:
             return tuple(cell if isinstance(cell, tuple) else (cell,) for cell in row)
 
         self.blocks.append(model.Table(cells(header), tuple(map(cells, rows)), caption))
+
+    def by_action(
+        self, lead: str, rows: Iterable[Iterable[Text | Term]], *caption: str | Term | Fact
+    ) -> None:
+        """A table with a row for each action and a column for each class."""
+        names = (f"{a + 1}: {name}" for a, name in enumerate(self.problem.actions))
+        self.table(
+            ["Action", *((lead, *self.class_(j)) for j in self.classes)],
+            ([name, *row] for name, row in zip(names, rows, strict=True)),
+            *caption,
+        )
 
     def class_(self, j: int) -> Text:
         return s.is_class(label(j)), f" ({self.problem.classes[j].name})"
@@ -110,77 +124,68 @@ class Sheet:
     def action(self, a: int) -> str:
         return f"“{self.problem.actions[a]}”"
 
-    def cell(self, value: Expr) -> Term:
-        """For a table: exact if that is short, with the decimal unless it says the same."""
-        exact = self.show(value)
-        if not value.is_number or exact == decimal(value) or value.is_infinite:
-            return exact
-        return exact if value.is_Rational and value.q < 100 else decimal(value)
+    def cell(self, value: Expr) -> Text:
+        """For a table: the decimal, after the fraction if that is short."""
+        if not value.is_number or value.is_Integer:
+            return (self.show(value),)
+        if not value.is_Rational or value.q >= 1000 or (self.problem.decimal and terminates(value)):
+            return (decimal(value),)
+        return (self.show(value), *(() if terminates(value) else (" ≈ ", decimal(value))))
 
-    def result(self, value: Expr, reason: str | Text = "Simplify.") -> Iterator[Line]:
+    def result(
+        self, value: Expr, reason: str | Text = "Simplify.", kind: Kind = "algebra"
+    ) -> Iterator[Line]:
         """The exact value, then its decimal."""
         exact = self.show(value)
-        yield Line(exact, reason)
+        yield Line(exact, reason, kind)
         if not self.show.is_rounded(exact):
             yield from self.rounding(value)
 
     def rounding(self, value: Expr) -> Iterator[Line]:
         if value.is_number and value.is_finite:
-            term = decimal(value)
-            exact = value.is_Rational and term == Display({}, True)(value) and value.q <= 10**8
             if value.has(sp.Float):
-                yield Line(term, "Evaluate numerically.", "numeric")
+                yield Line(decimal(value), "Evaluate numerically.", "numeric")
             else:
-                yield Line(term, "As a decimal.", "algebra" if exact else "rounded")
+                yield Line(
+                    decimal(value), "As a decimal.", "algebra" if terminates(value) else "rounded"
+                )
 
     def chain(
         self, start: Term, *lines: Line, facts: Iterable[Fact] = (), premise: Text = ()
     ) -> None:
-        known = (*self._facts, *self.conditions, *self.define(self.named), *facts)
-        known = tuple(fact for fact in known if not self._is_rough(fact))
+        known, named = (*self._facts, *self.conditions, *facts), self.define(self.named)
         steps: list[model.Step] = []
         before = start
         for line in lines:
             if line.term != before:
-                steps.append(self._step(before, line, known, {*self._rough(facts)}))
+                # Thresholds are long, and only a number needs their values.
+                used = (*known, *named) if not variables(line.term) else known
+                steps.append(self._step(before, line, tuple(filter(self._is_exact, used))))
                 before = line.term
         self.blocks.append(model.Chain(start=start, steps=tuple(steps), premise=premise))
 
-    def _is_rough(self, fact: Fact) -> bool:
-        return isinstance(fact, Define) and self.show.is_rounded(fact.body)
+    def _is_exact(self, fact: Fact) -> bool:
+        """What the page gives to a few digits only is no fact."""
+        return not (isinstance(fact, Define) and self.show.is_rounded(fact.body))
 
-    def _rough(self, facts: Iterable[Fact]) -> Iterator[Term]:
-        """What is known on the page only to a few digits."""
-        every = (*self._facts, *self.define(self.named), *facts)
-        return (f.head for f in every if isinstance(f, Define) and self._is_rough(f))
-
-    def _step(
-        self, before: Term, line: Line, facts: tuple[Fact, ...], rough: set[Term]
-    ) -> model.Step:
+    def _step(self, before: Term, line: Line, facts: tuple[Fact, ...]) -> model.Step:
         reason = (line.reason,) if isinstance(line.reason, str) else line.reason
-        between_conditions = isinstance(before, n.Rel | n.Logic)
-        relation = Relation.EQUIVALENT if between_conditions else Relation.EQUAL
-        approximate = Relation.EQUIVALENT if between_conditions else Relation.ROUNDED
-        lost = rough & (set(subterms(before)) - set(subterms(line.term)))
-        if line.kind == "numeric" or self.show.is_rounded(line.term):
-            return model.Step(term=line.term, relation=approximate, reason=reason, numeric=True)
+        condition = isinstance(before, n.Rel | n.Logic)
+        relation = Relation.EQUIVALENT if condition else Relation.EQUAL
+        step = model.Step(term=line.term, relation=relation, reason=reason)
+        rounded = replace(step, relation=relation if condition else Relation.ROUNDED)
+        if line.kind == "numeric" or any(map(self.show.is_rounded, (before, line.term))):
+            return replace(rounded, numeric=True)
         if line.kind == "given":
-            return model.Step(term=line.term, relation=relation, reason=reason, rule="definition")
-        if lost or self.show.is_rounded(before):
-            return model.Step(term=line.term, relation=approximate, reason=reason, numeric=True)
-        relation = Relation.ROUNDED if line.kind == "rounded" else relation
-        verdict = judge(Claim(before, relation, line.term), facts)
+            return replace(step, rule="definition")
+        step = rounded if line.kind == "rounded" else step
+        verdict = judge(Claim(before, step.relation, line.term), facts)
         if isinstance(verdict, Proved):
-            return model.Step(term=line.term, relation=relation, reason=reason, proof=verdict)
+            return replace(step, proof=verdict)
         if line.kind == "rounded":
-            reason = ("Evaluate numerically.",)
-        else:
-            reason += (
-                " (Tested, not proved.)" if isinstance(verdict, Tested) else " (Not proved.)",
-            )
-        return model.Step(
-            term=line.term, relation=relation, reason=reason, rule=UNPROVED, numeric=True
-        )
+            return replace(step, reason=("Evaluate numerically.",), numeric=True)
+        note = " (Tested, not proved.)" if isinstance(verdict, Tested) else " (Not proved.)"
+        return replace(step, reason=(*reason, note), rule=UNPROVED, numeric=True)
 
     def expected_loss(self, action: Term, x: Term) -> Term:
         """The conditional risk, times the evidence."""

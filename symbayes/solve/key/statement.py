@@ -166,12 +166,9 @@ def write(sheet: Sheet) -> None:
             sheet.say("Each prior is estimated by its class's share of all the samples.")
     sheet.heading("The problem")
     _classes(sheet)
-    sheet.table(
-        ["Action", *(("True class ", *sheet.class_(j)) for j in sheet.classes)],
-        (
-            [f"{a + 1}: {problem.actions[a]}", *map(sheet.show, problem.loss[a])]
-            for a in sheet.actions
-        ),
+    sheet.by_action(
+        "True class ",
+        (map(sheet.show, row) for row in problem.loss),
         "The loss ",
         s.loss(s.i, s.j),
         ": a row for each action, a column for each true class.",

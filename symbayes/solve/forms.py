@@ -1,0 +1,79 @@
+"""Short forms of exact values."""
+
+from itertools import permutations
+
+import sympy as sp
+
+from symbayes.solve.letters import Case, Expr, hide
+
+_LONGEST_POWER = 60  # Bits, for several logarithms to be written as one.
+
+
+def log(value: Expr) -> Expr:
+    """The logarithm of a positive constant, with exponentials and square roots taken out."""
+    factors = sp.Mul.make_args(value)
+    outside = sp.Add(*(f.as_base_exp()[1] for f in factors if f.as_base_exp()[0] == sp.E))
+    rest = sp.Mul(*(f for f in factors if f.as_base_exp()[0] != sp.E))
+    if any(f.is_Pow and f.exp.is_Rational and f.exp.q == 2 for f in sp.Mul.make_args(rest)):
+        return outside + log(rest**2) / 2
+    return outside + (-sp.log(1 / rest) if rest.is_Rational and rest < 1 else sp.log(rest))
+
+
+def shortest(value: Expr) -> Expr:
+    return min(sp.factor(value), sp.expand(value), key=sp.count_ops)
+
+
+def _one_logarithm(groups: dict[Expr, Expr]) -> None:
+    """Turn ln 2 + (ln 9)/2 into ln 6."""
+    logs = [
+        (special, weight)
+        for special, weight in groups.items()
+        if isinstance(special, sp.log) and special.args[0].is_Rational and weight.is_Rational
+    ]
+    unit = sp.gcd_list([weight for _, weight in logs])
+    powers = [(special.args[0], weight / unit) for special, weight in logs if weight]
+    if powers and sum(abs(k) * max(r.p, r.q).bit_length() for r, k in powers) < _LONGEST_POWER:
+        product = sp.Mul(*(r**k for r, k in powers))
+        base, power = (product > 1 and sp.perfect_power(product)) or (product, 1)
+        for special, _ in logs:
+            del groups[special]
+        groups[log(base)] = unit * power
+
+
+def tidy(value: Expr) -> Expr:
+    """A sum over its logarithms and roots, with each one's coefficient factored."""
+    hidden, back = hide(value)
+    groups: dict[Expr, Expr] = {}
+    for part in sp.Add.make_args(sp.expand(hidden)):
+        plain, special = part.as_independent(*back, as_Add=False)
+        groups[special.xreplace(back)] = groups.get(special.xreplace(back), 0) + plain
+    _one_logarithm(groups)
+    for a, b in permutations([special for special in groups if special.func == sp.log], 2):
+        opposite = a in groups and b in groups and groups[a] == -groups[b]
+        if opposite and groups[b].could_extract_minus_sign():
+            del groups[b]
+            groups[sp.log(a.args[0] / b.args[0])] = groups.pop(a)
+    return sp.Add(*(shortest(plain) * special for special, plain in groups.items()))
+
+
+def root(square: Expr, case: Case) -> Expr:
+    """A square root, with the squares among its factors taken outside."""
+    if square.is_number and not square.has(sp.exp, sp.E):
+        return sp.sqrt(square)
+    hidden, back = hide(square)
+    outside = sp.S.One
+    for factor in sp.Mul.make_args(sp.factor(hidden)):
+        base, power = factor.as_base_exp()
+        if power.is_even:
+            outside *= (case.sign(base.xreplace(back)) * base) ** (power // 2)
+    inside = sp.factor_terms(tidy((hidden / outside**2).xreplace(back)))
+    return outside.xreplace(back) * sp.sqrt(inside)
+
+
+def scaled_to_whole(coefficients: list[Expr], case: Case) -> list[Expr]:
+    """Times a positive factor that clears the fractions from all but the last."""
+    combination = sp.Add(*(c * sp.Dummy() for c in coefficients[:-1]))
+    common = sp.factor_terms(sp.together(combination), clear=True)
+    factors = [f for f in sp.Mul.make_args(common) if not f.atoms(sp.Dummy) and not f.is_Add]
+    factor = sp.Mul(*(f * sign for f in factors if (sign := case.letters.sign(f))))
+    return [tidy(c / factor) for c in coefficients]
