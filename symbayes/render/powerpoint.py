@@ -20,29 +20,27 @@ from symbayes.render.word import repacked
 _TITLE_ONLY = 5  # A layout of python-pptx's default deck.
 _NO_STYLE = "{2D5ABB26-0587-4C30-8999-92F81FD0307C}"  # PowerPoint's table with no fill or grid.
 _RECTANGLE = 1
+_SPARE = 0.9  # Words are set small enough for a wider font to be put in the place of ours.
 
 
-def _equations(slide: doc.Slide) -> Iterator[Equation]:
+def _equations(slide: doc.Slide) -> Iterator[Equation | doc.Formula]:
+    texts: list[doc.Words] = []
     for block in slide.blocks:
         match block:
+            case doc.Paragraph(words) | doc.Figure(_, words):
+                texts.append(words)
             case doc.Display(rows):
                 yield from ((row, SETTLED) for row in rows)
             case doc.Table():
+                texts.append(block.caption)
                 cells = (cell for row in (block.header, *block.rows) for cell in row)
                 yield from ((row, SETTLED) for cell in cells for row in cell.rows)
             case doc.Chain(lines):
                 for line in lines:
+                    texts.append(line.reason)
                     yield from ((row, age) for row in line.rows for age in range(SETTLED + 1))
                     yield from [(line.left, SETTLED)] if line.left else []
-
-
-def _unbroken(words: doc.Words | str) -> str:
-    """As text, in which a short formula stays on one line."""
-    parts = words.parts if isinstance(words, doc.Words) else (words,)
-    return "".join(
-        shown.replace(" ", "\u00a0") if isinstance(part, doc.Formula) and len(shown) < 16 else shown
-        for part, shown in zip(parts, map(text, parts), strict=True)
-    )
+    yield from (part for words in texts for part in words.parts if isinstance(part, doc.Formula))
 
 
 class _Page:
@@ -68,10 +66,20 @@ class _Page:
         frame.margin_left = frame.margin_right = frame.margin_top = frame.margin_bottom = 0
         paragraph = frame.paragraphs[0]
         paragraph.alignment = align
-        run = paragraph.add_run()
-        run.text = _unbroken(words) or " "
-        run.font.size, run.font.bold, run.font.name = Pt(points), bold, "Times New Roman"
-        run.font.color.rgb = self.colour(colour)
+        points, parts = (
+            round(_SPARE * points, 1),
+            words.parts if isinstance(words, doc.Words) else (),
+        )
+        for part in parts or (text(words) or " ",):
+            run, shown = paragraph.add_run(), text(part)
+            short = isinstance(part, doc.Formula) and len(shown) < 16
+            run.text = shown.replace(" ", "\u00a0") if short else shown
+            run.font.size, run.font.bold, run.font.name = Pt(points), bold, "Times New Roman"
+            run.font.color.rgb = self.colour(colour)
+        shape = frame._txBody.getparent()
+        # A table's cell can have no twin, so its formulas stay as text.
+        if shape.tag.endswith("}sp") and any(isinstance(part, doc.Formula) for part in parts):
+            self.equations.set_in_line(shape, doc.Words(parts), points, colour)
 
     def frame(self, x: float, y: float, width: float, height: float) -> Any:
         return self.slide.shapes.add_textbox(Pt(x), Pt(y), Pt(width), Pt(height)).text_frame
@@ -145,9 +153,7 @@ class _Page:
             self.y += height
 
     def cell(self, box: Any, cell: doc.Cell, heading: bool, ruled: bool) -> None:
-        # Small enough that a wider font put in its place does not push the rows off the equations.
-        points = round(0.9 * self.em, 1)
-        self.write(box.text_frame, "" if cell.rows else cell.words, points, bold=heading)
+        self.write(box.text_frame, "" if cell.rows else cell.words, self.em, bold=heading)
         box.margin_left = box.margin_top = box.margin_bottom = 0
         box.margin_right = Pt(0.2 * self.em)
         box.vertical_anchor = MSO_ANCHOR.MIDDLE

@@ -11,6 +11,7 @@ from symbayes.render import pandoc
 
 _W = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
 _PAPER = {"a4": (11906, 16838), "letter": (12240, 15840)}  # In twentieths of a point.
+_FUNCTIONS = ("ln", "log", "det", "arg")
 _TEXT_WIDTH, _MARGIN = 9412, 720
 
 
@@ -38,7 +39,8 @@ def _edited(edit: Callable[[etree._Element], None]) -> Callable[[bytes], bytes]:
 
 
 def mend_equations(root: etree._Element) -> None:
-    """Pandoc sets a brace as a limit, which cannot stretch, and gives text two styles."""
+    """Pandoc sets a brace as a limit, which cannot stretch, gives text two styles at once, and
+    leaves no space after the name of a function."""
     m = f"{{{pandoc.OMML}}}"
     for limit in list(root.iter(f"{m}limLow")):
         if limit.findtext(f"{m}lim/{m}r/{m}t") == "⏟":
@@ -48,6 +50,10 @@ def mend_equations(root: etree._Element) -> None:
             etree.SubElement(properties, f"{m}pos", {f"{m}val": "bot"})
     for words in root.iter(f"{m}nor"):
         etree.strip_elements(words.getparent(), f"{m}sty")
+    for text in list(root.iter(f"{m}t")):
+        if text.text in _FUNCTIONS and text.getparent().getnext() is not None:
+            text.getparent().addnext(space := etree.Element(f"{m}r"))
+            etree.SubElement(space, f"{m}t").text = "\u2009"
 
 
 def package(html: str, styles: str, paper: str, landscape: bool, ground: str | None) -> bytes:

@@ -89,6 +89,11 @@ def test_powerpoint_reveals_and_colours_each_step():
     package = symbayes.derive("discriminants").render("pptx")
     deck, steps = Presentation(io.BytesIO(package)), symbayes.derive("discriminants").steps
     texts = ["|".join(s.text for s in slide.shapes if s.has_text_frame) for slide in deck.slides]
+    in_sentences = (
+        root.xpath("//*[local-name()='m']/*[local-name()='oMath']")
+        for root in parts(package).values()
+    )
+    assert any(in_sentences)
     firsts = [
         min(k for k, text in enumerate(texts) if f"|({number})" in text)
         for number in range(1, len(steps) + 1)
