@@ -29,8 +29,8 @@ class File:
 class _Findings:
     """Words are made from the verdicts only when they are asked for."""
 
-    def __init__(self, found: Iterable[FileReport], style: Style) -> None:
-        self._found, self._style = tuple(found), style
+    _found: tuple[FileReport, ...]
+    _style: Style
 
     @cached_property
     def steps(self) -> tuple[Step, ...]:
@@ -62,12 +62,21 @@ class _Findings:
 class Check(_Findings):
     """The verdict on a claim. For a chain it is that of the worst link; `steps` has them all."""
 
-    def __init__(self, found: FileReport, style: Style) -> None:
-        super().__init__([found], style)
-        worst = findings.worst_step(found)
+    def __init__(self, claim: Any, assume: tuple[str, ...], style: Style) -> None:
+        self._claim, self._assume, self._style = claim, assume, style
+        self._judged = claims.check(claim, assume, explain=False)
+        worst = findings.worst_step(self._judged)
         assert worst
         self._worst = worst
         self.verdict: Verdict = worst.verdict
+
+    @cached_property
+    def _found(self) -> tuple[FileReport, ...]:  # type: ignore[override]
+        """Finding the likely slip takes longer than the verdict, so it waits until it is wanted."""
+        if self.verdict in ("undecided", "unreadable"):
+            return (self._judged,)
+        explained = claims.check(self._claim, self._assume)
+        return (explained if explained.status() == self._judged.status() else self._judged,)
 
     @property
     def message(self) -> str:
@@ -84,6 +93,9 @@ class Check(_Findings):
 
 class Report(_Findings):
     """The verdicts on some files."""
+
+    def __init__(self, found: Iterable[FileReport], style: Style) -> None:
+        self._found, self._style = tuple(found), style
 
     @property
     def status(self) -> Status:
@@ -108,7 +120,7 @@ def _facts(assume: str | Iterable[str]) -> tuple[str, ...]:
 def check(claim: Any, assume: str | Iterable[str] = (), *, notation: str | Path = "dhs") -> Check:
     """Judge one claim, in LaTeX or as a SymPy relation, under facts in LaTeX or stock phrases."""
     style = Style(notation=load_notation(notation), claim=True)
-    return Check(claims.check(claim, _facts(assume)), style)
+    return Check(claim, _facts(assume), style)
 
 
 def verify(

@@ -10,11 +10,12 @@ from symbayes.verify.report import FileReport, Place, StepReport
 _NAME = "<claim>"
 
 
-def check(claim: Any, assume: Sequence[str]) -> FileReport:
+def check(claim: Any, assume: Sequence[str], explain: bool = True) -> FileReport:
+    """Without `explain`, the verdicts are the same, but the search for the slip is left out."""
     from symbayes.verify.checker import check_claim
 
     try:
-        return within(limits.STEP_SECONDS, lambda: check_claim(claim, assume))
+        return within(limits.STEP_SECONDS, lambda: check_claim(claim, assume, explain))
     except OutOfTime:
         cause = f"the time for one step is past the limit of {limits.STEP_SECONDS} seconds"
     except (RecursionError, MemoryError):

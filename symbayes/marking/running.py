@@ -88,5 +88,5 @@ def _verify(
 
     beat(name)  # The time for the import is not the file's.
     if text is None:
-        return checker.verify_file(name, assume, root, allow_outside)
-    return checker.verify_text(text, name, assume)
+        return checker.verify_file(name, assume, Path(root) if root else None, allow_outside, beat)
+    return checker.verify_text(text, name, assume, allow_outside, beat)

@@ -20,7 +20,7 @@ def render(format, *files, **style):
 
 def test_a_file_reads_like_a_compiler_s_report():
     steps = (
-        step("given", place(line=2), message=(n.Rel(sigma, "=", d),)),
+        step("given", place(line=2), before=sigma, term=d),
         step("proved", place(line=3)),
         step(
             "proved",

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from symbayes.render.reports import findings
+from symbayes.render.reports import excerpts, findings
 from symbayes.render.reports.excerpts import harmless, underlined
 from symbayes.render.reports.findings import Style, said
 from symbayes.terms.facts import Text
@@ -83,16 +83,23 @@ class _Writer:
 
     def trusted(self) -> Iterator[str]:
         """What the verdicts rest on."""
-        given = [(step.message, step.place) for step in self.file.steps if step.verdict == "given"]
-        groups: dict[str, list[tuple[Text, Place | None]]] = {"taken as given": [*given]}
+        given = (step for step in self.file.steps if step.verdict == "given")
+        groups = {"taken as given": [(step.place, self.statement(step)) for step in given]}
         for origin, title in findings.ORIGINS.items():
-            groups[title] = [(a.text, a.place) for a in self.file.assumptions if a.origin == origin]
-        for title, facts in groups.items():
-            if facts:
-                yield f"{title}:"
-                yield from dict.fromkeys(
-                    f"  {self.where(at)}{self.say(text)}" for text, at in facts
-                )
+            facts = (fact for fact in self.file.assumptions if fact.origin == origin)
+            groups[title] = [(fact.place, self.say(fact.text)) for fact in facts]
+        shown: set[str] = set()
+        for title, entries in groups.items():
+            lines = dict.fromkeys(f"  {self.where(place)}{text}" for place, text in entries)
+            if fresh := [line for line in lines if line not in shown]:
+                yield from (f"{title}:", *fresh)
+                shown.update(fresh)
+
+    def statement(self, step: StepReport) -> str:
+        if step.term is None:
+            marked = " ".join(line.marked for line in excerpts.lines(step.place))
+            return f"{self.say(step.message)}: {marked}" if marked else self.say(step.message)
+        return self.say((step.term,) if step.before is None else (step.before, " = ", step.term))
 
     def where(self, place: Place | None) -> str:
         if place is None or self.style.claim:
