@@ -94,7 +94,7 @@ def shared(page: Script) -> Derivation:
     page.say("The normal ", normal.head, " need not point along the line between the means.")
     image = page.start(covariance() * normal.head).apply(substituting(normal))
     image.apply(matrices.CANCEL_INVERSE)
-    page.say("So it does just when the covariance stretches it without turning it.")
+    page.say("It does so just when the covariance stretches it without turning it.")
     _midpoint(page, origin)
     return page.conclude(
         [boundary],

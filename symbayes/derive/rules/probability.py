@@ -72,6 +72,12 @@ LEAST_RISK = Rule(
     ("No action beats the best one.",),
     relation=Relation.AT_LEAST,
 )
+BEST_ACTION = Rule(
+    "best-action",
+    conditional_risk(Extremum("argmin", m, conditional_risk(m, u)), u),
+    Extremum("min", m, conditional_risk(m, u)),
+    ("Its action has the least risk.",),
+)
 
 
 def bell_curve(point: Term, mean: Term, deviation: Term) -> Term:
