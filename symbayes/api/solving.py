@@ -37,7 +37,7 @@ def _text(x: Observation) -> str:
 def solve(
     path: str | Path, at: str | float | Iterable[Observation] = (), **options: Any
 ) -> Solution:
-    """The rule, the boundary and the risk of a problem file, with each observation in `at` worked."""
+    """The rule, boundary and risk of a problem file, with each observation in `at` worked."""
     problem = reading.load(Path(path))
     observations = at if isinstance(at, Iterable) and not isinstance(at, str) else [at]
     points = [reading.read_point(_text(x), problem) for x in observations]

@@ -39,7 +39,7 @@ def _tail(a: Array, b2: Array, c: float) -> float:
 
     def slope(s: complex) -> complex:
         v = 1 / (1 - 2 * s * a)
-        return c + a @ v + s / 2 * (b2 @ (v + v * v)) - 1 / s
+        return complex(c + a @ v + s / 2 * (b2 @ (v + v * v)) - 1 / s)
 
     low, pole = 1e-3 / (1 + abs(c)), 0.5 / a.max() if a.max() > 0 else math.inf
     high = min(1.0, pole / 2)

@@ -7,8 +7,8 @@ from functools import cmp_to_key
 import sympy as sp
 
 from symbayes.solve import numerics
-from symbayes.solve.forms import log, root, scaled_to_whole, shortest, tidy
-from symbayes.solve.letters import Case, Expr, hide, number_sign
+from symbayes.solve.forms import root, scaled_to_whole, shortest, tidy
+from symbayes.solve.letters import Case, Expr, hide, log, number_sign
 from symbayes.solve.numerics import mp, real
 from symbayes.solve.problem import X
 
@@ -28,6 +28,7 @@ class Comparison:
     logs: tuple[Expr, Expr] | None = None  # The logarithms of the two sides.
     polynomial: Expr | None = None  # Positive exactly where `first` wins.
     roots: tuple[Expr, ...] | None = ()  # Ascending. None if letters leave no way to find them.
+    searched: bool = False  # The roots were sought on a grid.
     # The difference of the sides, with like terms collected: weights and positive functions.
     terms: Weighted = ()
 
@@ -105,7 +106,7 @@ def compare(
         found = replace(found, roots=_by_powers(found.terms, case))
     if found.roots is not None or sp.Tuple(*cell, *found.terms).free_symbols - {X}:
         return found
-    return replace(found, polynomial=None, roots=_by_search(found, landmarks, case))
+    return replace(found, polynomial=None, roots=_by_search(found, landmarks, case), searched=True)
 
 
 def _log_ratio(a: Expr, b: Expr) -> Expr:
@@ -137,6 +138,8 @@ def _coefficients(polynomial: Expr, variable: Expr, case: Case) -> list[Expr]:
 
 def _roots(coefficients: list[Expr], case: Case) -> tuple[Expr, ...] | None:
     """Where a polynomial changes sign, ascending."""
+    if len(coefficients) == 2 and coefficients[0].has(sp.log):
+        return (tidy(-coefficients[1]) / coefficients[0],)
     if len(coefficients) < 3:
         return tuple(tidy(-c / coefficients[0]) for c in coefficients[1:])
     if len(coefficients) == 3:

@@ -23,7 +23,8 @@ def _mean(values: Sequence[Expr]) -> Expr:
 
 
 def _means(samples: Sequence[Point]) -> list[Expr]:
-    return [_mean(feature) for feature in zip(*samples, strict=True)]
+    ones = matrices.exact([[sp.Rational(1, len(samples))] * len(samples)])
+    return list(matrices.entries(ones * matrices.exact(samples))[0])
 
 
 def _spread(values: Sequence[Expr]) -> list[Expr]:
@@ -35,8 +36,8 @@ def _spread(values: Sequence[Expr]) -> list[Expr]:
 def _normal(samples: Sequence[Point], unbiased: bool) -> dict[str, Any]:
     n, d = len(samples), len(samples[0])
     mean = _means(samples)
-    centred = matrices.exact([matrices.minus(sample, mean) for sample in samples])
-    scatter = centred.transpose() * centred
+    data, centre = matrices.exact(samples), matrices.column(mean)
+    scatter = data.transpose() * data - centre * centre.transpose() * n
     if len(matrices.echelon(scatter)[1]) < d:
         raise TooFew(
             "at least 2 different values are needed"

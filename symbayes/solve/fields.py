@@ -6,13 +6,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any, NoReturn
 
 import sympy as sp
 
 from symbayes.errors import InputError, did_you_mean
 from symbayes.notation.latex import latex
-from symbayes.solve.letters import Expr, Letters
+from symbayes.solve.letters import Example, Expr, Letters
 from symbayes.solve.problem import Phi, X
 from symbayes.terms import nodes as n
 from symbayes.terms.bridge import to_sympy
@@ -81,10 +82,21 @@ def find(name: str, known: Sequence[str]) -> int | None:
     return known.index(name) if name in known else alike[0] if len(alike) == 1 else None
 
 
+@lru_cache(maxsize=4096)
+def _decimal(value: int | Decimal) -> Expr | None:
+    """A short way for the thousands of ordinary entries in a large matrix."""
+    digits = Decimal(value)
+    if digits.is_finite() and max(len(str(digits)), abs(digits.adjusted())) < MOST_DIGITS:
+        return sp.Rational(*digits.as_integer_ratio())
+    return None
+
+
 def plain_number(value: Any, place: str) -> Expr | None:
     """A decimal, fraction, percentage or infinity, exactly; none for any other text."""
     if isinstance(value, bool) or not isinstance(value, int | Decimal | str):
         fail(place, "expected a number")
+    if not isinstance(value, str) and (number := _decimal(value)) is not None:
+        return number
     text = str(value).strip().replace("−", "-")
     if infinite := _INFINITE.fullmatch(text):
         return -sp.oo if infinite[1] == "-" else sp.oo
@@ -197,6 +209,11 @@ class Numbers:
         unread = sorted(sp.Tuple(*positive).free_symbols - set(self.spellings), key=str)
         return Letters((s for s in (*self.spellings, *unread) if s not in gone), positive)
 
+    def example(self) -> Example:
+        if (example := next(self.letters().examples(), None)) is None:
+            fail("assume", "no values of the letters were found that satisfy all the conditions")
+        return example
+
     def _convert(self, term: n.Term, place: str, feature: bool = False) -> Expr:
         real: dict[Expr, Expr] = {}
         for part in reversed(list(subterms(term))):  # Innermost first, before any is evaluated.
@@ -223,7 +240,7 @@ class Numbers:
 
     def formula(self, value: Any, place: str, feature: bool = False) -> Expr:
         if (number := plain_number(value, place)) is not None:
-            if not number.is_Integer and number.is_finite:
+            if number.is_Rational and number.q > 1:
                 self.fractions += "/" in str(value)
                 self.decimals += "/" not in str(value)
             return number
@@ -240,7 +257,7 @@ class Numbers:
 
     def number(self, value: Any, place: str) -> Expr:
         number = value if isinstance(value, sp.Expr) else self.formula(value, place)
-        if number.has(sp.oo, -sp.oo):
+        if not number.is_Rational and number.has(sp.oo, -sp.oo):
             fail(place, "expected a finite number")
         return number
 
@@ -266,7 +283,7 @@ class Numbers:
 
     def distribution(self, values: Sequence[Expr], place: str, what: str) -> None:
         total = sp.Add(*values)
-        if Letters().sign(total - 1) != 0 if total.is_number else sp.simplify(total) != 1:
+        if Letters().sign(sp.cancel(total - 1)) != 0:
             hint = ""
             if not total.is_number:
                 hint = " Write the last as 1 minus the others, or put the equation under 'assume'."

@@ -4,19 +4,9 @@ from itertools import permutations
 
 import sympy as sp
 
-from symbayes.solve.letters import Case, Expr, hide
+from symbayes.solve.letters import Case, Expr, hide, log
 
 _LONGEST_POWER = 60  # Bits, for several logarithms to be written as one.
-
-
-def log(value: Expr) -> Expr:
-    """The logarithm of a positive constant, with exponentials and square roots taken out."""
-    factors = sp.Mul.make_args(value)
-    outside = sp.Add(*(f.as_base_exp()[1] for f in factors if f.as_base_exp()[0] == sp.E))
-    rest = sp.Mul(*(f for f in factors if f.as_base_exp()[0] != sp.E))
-    if any(f.is_Pow and f.exp.is_Rational and f.exp.q == 2 for f in sp.Mul.make_args(rest)):
-        return outside + log(rest**2) / 2
-    return outside + (-sp.log(1 / rest) if rest.is_Rational and rest < 1 else sp.log(rest))
 
 
 def shortest(value: Expr) -> Expr:

@@ -2,15 +2,18 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import combinations, pairwise
 
 import numpy as np
 import sympy as sp
 from scipy.linalg import eigh
+from sympy.polys.matrices import DomainMatrix
 
 from symbayes.solve import chisquare, integration, line, matrices, quadrics
 from symbayes.solve.families import normal
-from symbayes.solve.letters import Case, Expr
+from symbayes.solve.forms import root
+from symbayes.solve.letters import Case, Expr, log
 from symbayes.solve.matrices import Array, floats
 from symbayes.solve.problem import Chances, Gaussian, Phi, Problem, Vector
 
@@ -87,7 +90,7 @@ def analyse(problem: Problem, normals: Sequence[Gaussian], case: Case) -> Space:
     rounded = [(floats(matrices.minus(g.mean, normals[0].mean)), floats(g.cov)) for g in normals]
     if order:
         above = _inversion(rounded)
-        chances = _from_ratio(problem, space, above)
+        chances = from_ratio(problem, space, above)
         method = "inverting the characteristic function of the quadratic form"
         return replace(space, chances=replace(chances, method=method, error=chisquare.ERROR))
     return replace(space, chances=_integrated(problem, rounded, floats(matrices.entries(basis))))
@@ -129,7 +132,7 @@ def _boundary(
     return Boundary(*pair, over, under, threshold, shape)
 
 
-def _from_ratio(problem: Problem, space: Space, above: Callable[[Expr, int], Expr]) -> Chances:
+def from_ratio(problem: Problem, space: Space, above: Callable[[Expr, int], Expr]) -> Chances:
     """From the chance, in each class, that the likelihood ratio exceeds a threshold."""
     levels = [[sp.S.Zero] * 2]
     levels += [[above(b.threshold, j) for j in (0, 1)] for b in space.boundaries] + [[sp.S.One] * 2]
@@ -150,15 +153,11 @@ def _closed_form(
     first, second = normals
     gap, d = matrices.minus(first.mean, second.mean), len(first.mean)
     if not space.boundaries:
-        return replace(space, chances=_from_ratio(problem, space, lambda *_: sp.S.Zero))
+        return replace(space, chances=from_ratio(problem, space, lambda *_: sp.S.Zero))
     if any(gap) and (first.matrix - second.matrix).is_zero_matrix:
-        # The log of the ratio is normal, with variance D^2 and mean D^2/2 or -D^2/2.
         squared = first.distance(second.mean)
-        root = sp.sqrt(squared.evalf(40) if _long(squared) else squared)
-        root = root.replace(sp.Abs, lambda inner: case.sign(inner) * inner)
-        chances = _from_ratio(
-            problem, space, lambda t, j: Phi((1 - 2 * j) * root / 2 - sp.log(t) / root)
-        )
+        distance = root(squared.evalf(40) if _long(squared) else squared, case)
+        chances = from_ratio(problem, space, partial(normal_ratio, distance))
         if _long(squared):
             chances = replace(chances, method="the closed form, in floating point", error=1e-30)
         return replace(space, distance=squared, chances=chances)
@@ -175,7 +174,12 @@ def _closed_form(
         outside = chi_square_tail(d, radius) if case.sign(radius) > 0 else sp.S.One
         return 1 - outside if case.sign(k - 1) > 0 else outside
 
-    return replace(space, widening=k, chances=_from_ratio(problem, space, above))
+    return replace(space, widening=k, chances=from_ratio(problem, space, above))
+
+
+def normal_ratio(distance: Expr, threshold: Expr, j: int) -> Expr:
+    """With one covariance the log of the ratio is normal: variance D^2, mean D^2/2 or -D^2/2."""
+    return Phi((1 - 2 * j) * distance / 2 - log(threshold) / distance)
 
 
 def squared_radius(widening: Expr, threshold: Expr, d: int) -> Expr:
@@ -217,7 +221,7 @@ def _inversion(normals: integration.Normals) -> Callable[[Expr, int], Expr]:
     return above
 
 
-def _basis(normals: Sequence[Gaussian]) -> matrices.DomainMatrix | None:
+def _basis(normals: Sequence[Gaussian]) -> DomainMatrix | None:
     """Columns B such that the likelihood ratios depend on x only through B^T Sigma_1^{-1} x."""
     first = normals[0]
     blocks = [matrices.column(matrices.minus(g.mean, first.mean)) for g in normals[1:]]
@@ -228,7 +232,7 @@ def _basis(normals: Sequence[Gaussian]) -> matrices.DomainMatrix | None:
 
 
 def _on_line(
-    problem: Problem, normals: Sequence[Gaussian], basis: matrices.DomainMatrix, case: Case
+    problem: Problem, normals: Sequence[Gaussian], basis: DomainMatrix, case: Case
 ) -> Projection | None:
     direction = [row[0] for row in matrices.entries(matrices.solve(normals[0].matrix, basis))]
     leading = next(entry for entry in direction if entry != 0)

@@ -103,7 +103,7 @@ def by_sampling(normals: Normals, weights: Array) -> tuple[Array, float, int]:
     from scipy.stats import qmc
 
     d, c = len(normals[0][0]), len(normals)
-    power = int(np.clip(np.log2(3e6 / (d * c * c)), 11, 17))
+    power = int(np.clip(np.log2(2e6 / (d * c * c)), 10, 17))
     batches = []
     for seed in range(_BATCHES):
         z = ndtri(qmc.Sobol(d, seed=seed).random_base2(power) + 2.0**-31)

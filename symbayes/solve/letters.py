@@ -7,12 +7,12 @@ assumptions, and becomes a condition of that case. Further examples find the oth
 
 import random
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import sympy as sp
 from sympy.core.evalf import PrecisionExhausted
 
-Expr = sp.Expr
+Expr: TypeAlias = Any  # A SymPy expression; SymPy is untyped.
 Example = Mapping[sp.Symbol, Expr]
 Outcome = TypeVar("Outcome")
 
@@ -32,8 +32,9 @@ def number_sign(value: Expr) -> int:
 
 
 def positive_at(value: Expr, example: Example) -> bool:
-    number = value.xreplace({letter: sp.Float(v, 30) for letter, v in example.items()}).evalf(30)
-    return bool(number.is_extended_positive)
+    if not value.is_rational_function():
+        example = {letter: sp.Float(number, 30) for letter, number in example.items()}
+    return bool(value.xreplace(example).is_extended_positive)
 
 
 class Letters:
@@ -109,10 +110,11 @@ class Letters:
             return sign, sp.S.One
         if (joined := sp.logcombine(factor, force=True)).func == sp.log:
             return self._factor(joined)
-        if len(factor.args) == 2 and factor.has(sp.exp):  # Positive terms compare as their logs do.
-            low, high = sorted(factor.args, key=lambda part: self.sign(part) or 0)
+        parts = [_factored(part) for part in _by_transcendental(factor)]
+        if len(parts) == 2 and factor.has(sp.exp):  # Positive terms compare as their logs do.
+            low, high = sorted(parts, key=lambda part: self.sign(part) or 0)
             if (self.sign(low), self.sign(high)) == (-1, 1):
-                gap = sp.expand_log(sp.log(sp.powsimp(-high / low)), force=True)
+                gap = log(sp.powsimp(-high / low, combine="exp"))
                 return (1, factor) if gap.has(sp.exp) else self.reduce(gap)
         return 1, factor
 
@@ -153,6 +155,16 @@ class Letters:
                 return
 
 
+def log(value: Expr) -> Expr:
+    """The logarithm of a positive constant, with exponentials and square roots taken out."""
+    factors = sp.Mul.make_args(value)
+    outside = sp.Add(*(f.as_base_exp()[1] for f in factors if f.as_base_exp()[0] == sp.E))
+    rest = sp.Mul(*(f for f in factors if f.as_base_exp()[0] != sp.E))
+    if any(f.is_Pow and f.exp.is_Rational and f.exp.q == 2 for f in sp.Mul.make_args(rest)):
+        return outside + log(rest**2) / 2
+    return outside + (-sp.log(1 / rest) if rest.is_Rational and rest < 1 else sp.log(rest))
+
+
 def hide(value: Expr) -> tuple[Expr, dict[Expr, Expr]]:
     """A rational function, with a new symbol for each logarithm, root and the like; and a key."""
     whole = value.atoms(sp.Function) | {p for p in value.atoms(sp.Pow) if not p.exp.is_Integer}
@@ -189,7 +201,7 @@ class Case:
         if rest == 1 or not sign:
             return sign
         found = number_sign(self.value(rest))
-        if found and found * rest not in self.conditions:
+        if found and not any(self.letters.sign(found * rest / c) == 1 for c in self.conditions):
             self.conditions.append(found * rest)
         return sign * found
 

@@ -155,7 +155,7 @@ def _covariance(value: Any, place: str, d: int, numbers: Numbers) -> tuple[Vecto
     cov = tuple(numbers.vector(row, f"{place}[{k}]", d, of) for k, row in rows)
     for k in range(d):
         for m in range(k):
-            if cov[k][m] != cov[m][k] and sp.simplify(cov[k][m] - cov[m][k]) != 0:
+            if cov[k][m] != cov[m][k] and sp.cancel(cov[k][m] - cov[m][k]) != 0:
                 fail(
                     place,
                     f"the matrix is not symmetric: [{m + 1}][{k + 1}] is {written(cov[m][k])} "

@@ -35,7 +35,9 @@ def minus(a: Sequence[Expr], b: Sequence[Expr]) -> tuple[Expr, ...]:
 
 
 def floats(values: Sequence[Any]) -> Array:
-    return np.array(values, dtype=float)
+    # Dividing the parts of a fraction is a hundred times faster than SymPy's own conversion.
+    convert = np.frompyfunc(lambda v: v.p / v.q if v.is_Rational else float(v), 1, 1)
+    return convert(np.array(values, dtype=object)).astype(float)
 
 
 def det(matrix: DomainMatrix) -> Expr:

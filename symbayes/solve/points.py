@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 import sympy as sp
 
-from symbayes.solve.forms import log
-from symbayes.solve.letters import TIE_DIGITS, Expr, Letters
+from symbayes.solve.letters import TIE_DIGITS, Expr, Letters, log
 from symbayes.solve.problem import Binary, Class, Density, Point, Problem, Row, Vector, X
 from symbayes.solve.typed import limit
 
@@ -54,7 +53,7 @@ def _likelihood(of: Class, point: Point, letters: Letters) -> Expr | None:
 
 def decide(problem: Problem, point: Point) -> Decision:
     everything = tuple(range(len(problem.actions)))
-    values = tuple(_likelihood(c, point, problem.letters) for c in problem.classes)
+    values: Vector = tuple(_likelihood(c, point, problem.letters) for c in problem.classes)
     if None in values or sp.Tuple(*values).has(sp.oo, sp.nan, sp.zoo, X):
         return Decision(point=point, likelihoods=None, best=everything, settled=False)
     in_logs = not isinstance(problem.classes[0].likelihood, Row | Binary)

@@ -62,13 +62,11 @@ def parse(text: str, name: str = "problem") -> Problem:
     ]
     assume = assume + _priors_sum(entries, assume)
     pi_is_prior = any(str(entry.get("prior")).strip() == r"\pi" for entry in entries)
-    problem = _problem(top, entries, name, Numbers(assume, (), pi_is_prior), ())
+    problem = _problem(top, entries, name, numbers := Numbers(assume, (), pi_is_prior), ())
     if problem.needed:  # Read again, now that the signs of more letters are known.
-        problem = _problem(
-            top, entries, name, Numbers(assume, problem.needed, pi_is_prior), problem.needed
-        )
-    if next(problem.letters.examples(), None) is None:
-        fail("assume", "no values of the letters were found that satisfy all the conditions")
+        numbers = Numbers(assume, problem.needed, pi_is_prior)
+        problem = _problem(top, entries, name, numbers, problem.needed)
+    numbers.example()  # The conditions must not contradict one another.
     return problem
 
 

@@ -11,6 +11,7 @@ from symbayes.solve.finite import Outcomes
 from symbayes.solve.gaussian import Space
 from symbayes.solve.key.display import Display
 from symbayes.solve.letters import Expr
+from symbayes.solve.line import Line
 from symbayes.solve.numerics import real
 from symbayes.solve.points import Decision
 from symbayes.solve.problem import Density, Phi, Problem
@@ -86,10 +87,12 @@ def record(solution: Solution, notation: Notation) -> dict[str, Any]:
     problem, answers = solution.problem, solution.answers
     write, main = _Writer(problem, notation), answers[0]
     analysis, chances = main.analysis, main.analysis.chances
-    table = isinstance(analysis, Outcomes) and problem.outcomes
-    decisions = dict(zip(problem.outcomes, getattr(analysis, "decisions", ()), strict=False))
+    table = bool(problem.outcomes)
+    listed = analysis.decisions if isinstance(analysis, Outcomes) else ()
+    decisions = dict(zip(problem.outcomes, listed, strict=False))
     thresholds = None
-    if isinstance(problem.classes[0].likelihood, Density) and getattr(analysis, "regions", ()):
+    continuous = isinstance(problem.classes[0].likelihood, Density)
+    if continuous and isinstance(analysis, Line) and analysis.regions:
         alike = [answer for answer in answers if len(answer.thresholds) == len(main.thresholds)]
         thresholds = [
             write.quantity(by_case(alike, lambda answer, k=k: answer.thresholds[k]))  # type: ignore[misc]

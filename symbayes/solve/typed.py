@@ -29,33 +29,23 @@ def typed_density(given: Mapping[str, Any], place: str, numbers: Numbers) -> Den
     where = f"{place}.density"
     formula = numbers.formula(given["density"], where, feature=True)
     letters = numbers.letters()
-    # The letters may take any of these values, unless an assumption is still to be added.
-    for example in letters.examples():
-        case = Case(letters, example)
-        cells = _smooth(formula, low, high, case, where)
-        centre, scale = _landmark([(*map(case.value, cell),) for cell in cells])
-        cause = _fault([(*map(case.value, cell),) for cell in cells], centre, scale)
-        if not cause:
-            break
-        suspects = [s for s in formula.free_symbols - {X} if letters.sign(s) is None]
-        if not suspects:
-            fail(
-                where,
-                cause
-                + (f", with {_values(formula, example)}" if formula.free_symbols - {X} else ""),
-            )
-        numbers.require(min(suspects, key=lambda s: (bool(example[s] > 0), s.name)), where, "")
-        return typed_density(given, place, numbers)
-    else:
-        fail("assume", "no values of the letters were found that satisfy all the conditions")
+    case = Case(letters, numbers.example())
+    cells = _smooth(formula, low, high, case, where)
+    numeric = [tuple(map(case.value, cell)) for cell in cells]
+    centre, scale = _landmark(numeric)
+    if cause := _fault(numeric, centre, scale):
+        used = sp.Tuple(formula, low, high).free_symbols - {X}
+        if unsigned := [s for s in used if letters.sign(s) is None]:
+            # It may be a density once a letter is known to be positive, as a rate is.
+            letter = min(unsigned, key=lambda s: (bool(case.example[s] > 0), s.name))
+            numbers.require(letter, where, "")
+            return typed_density(given, place, numbers)
+        values = (f", with {s} = {float(v):.3g}" for s, v in case.example.items() if s in used)
+        fail(where, cause + "".join(values))
     for condition in case.conditions:
         numbers.require(condition, where, "")
     pieces = tuple(Piece(a, b, f, _primitive(f, a, b, case)) for a, b, f in cells if f != 0)
     return Density(pieces, numerics.to_float(centre), numerics.to_float(scale), formula)
-
-
-def _values(formula: Expr, example: Mapping[Any, Expr]) -> str:
-    return ", ".join(f"{s} = {float(v):.3g}" for s, v in example.items() if formula.has(s))
 
 
 def _smooth(formula: Expr, low: Expr, high: Expr, case: Case, place: str) -> list[Any]:
@@ -128,10 +118,7 @@ def _primitive(formula: Expr, low: Expr, high: Expr, case: Case) -> Expr | None:
             return None
     if sp.count_ops(formula) > 40:
         return None
-    if formula.is_polynomial(X):
-        found = sp.integrate(formula, X)
-    else:
-        found = manualintegrate(formula, X)
+    found = (sp.integrate if formula.is_polynomial(X) else manualintegrate)(formula, X)
     if found.has(sp.Piecewise):  # Letters take no special values.
         found = found.replace(sp.Piecewise, lambda *pairs: _generic(pairs, case))
     found = found.replace(sp.erf, lambda z: 2 * Phi(sp.sqrt(2) * z) - 1)

@@ -6,7 +6,9 @@ from itertools import combinations
 
 import sympy as sp
 
+from symbayes.notation.printer import LARGEST_MATRIX
 from symbayes.solve.letters import Expr
+from symbayes.solve.matrices import Array, Rows
 from symbayes.solve.numerics import mp, real
 from symbayes.solve.problem import Phi, Problem, X
 from symbayes.terms import nodes as n
@@ -17,6 +19,7 @@ from symbayes.terms.walk import subterms
 DIGITS = 4  # Significant ones, in a rounded number.
 LONGEST = 10**9  # A fraction with longer parts is shown rounded.
 _MOST_PLACES = 8
+_LARGEST, _ELIDED = 2 * LARGEST_MATRIX, n.Sym(r"\cdots")
 _FUNCTIONS: dict[type, n.Function] = {
     sp.log: "ln", sp.Abs: "abs", sp.atan: "arctan", sp.erf: "erf", sp.sin: "sin", sp.cos: "cos",
     sp.factorial: "factorial", sp.sign: "sign", sp.Min: "min", sp.Max: "max", Phi: "Phi",
@@ -60,7 +63,7 @@ class Display:
         self.names: dict[Expr, Term] = {X: n.Sym("x"), **problem.spellings}
         self.variables: list[Expr] = [X]
         self.letters, self.as_decimals, self.longest = problem.letters, as_decimals, longest
-        self._rounded: set[Term] = set()
+        self._rounded: set[Term] = {_ELIDED}
 
     def is_rounded(self, term: Term) -> bool:
         return any(part in self._rounded for part in subterms(term))
@@ -70,11 +73,20 @@ class Display:
         self._rounded |= {t for t in subterms(term) if isinstance(t, n.Num) and t.places}
         return term
 
-    def matrix(self, rows: Iterable[Sequence[Expr]]) -> Term:
-        return n.Matrix(tuple(tuple(map(self, row)) for row in rows))
+    def matrix(self, rows: Rows | Array) -> Term:
+        """The printer shows only the corners of a large one, so no more is worked out."""
+        height, width = len(rows), len(rows[0])
+
+        def entry(k: int, m: int) -> Term:
+            hidden = any(
+                1 < at < size - 1 and size > _LARGEST for at, size in ((k, height), (m, width))
+            )
+            return _ELIDED if hidden else self(sp.S(rows[k][m]))
+
+        return n.Matrix(tuple(tuple(entry(k, m) for m in range(width)) for k in range(height)))
 
     def column(self, values: Iterable[Expr]) -> Term:
-        return self.matrix([value] for value in values)
+        return self.matrix([[value] for value in values])
 
     def __call__(self, value: Expr) -> Term:
         if value in self.names:
@@ -108,9 +120,8 @@ class Display:
             case sp.log() if value.args[0].is_Rational:
                 return n.ln(self._plain(value.args[0]))
             case Phi() | sp.atan() if value.args[0].is_rational_function():
-                top, bottom = sp.fraction(sp.together(value.args[0]))
-                if top.is_Add and bottom != 1:  # A standardised value is one fraction.
-                    return n.call(_FUNCTIONS[value.func], self(top) / self(bottom))
+                # A standardised value is one fraction.
+                return n.call(_FUNCTIONS[value.func], self(sp.together(value.args[0])))
             case sp.Piecewise():
                 *pairs, last = value.args
                 otherwise = self(last.expr) if last.cond == sp.true else None
@@ -174,9 +185,10 @@ class Display:
                 factors.append(1 / self(base**-power))
             else:
                 factors.append(self(base**power))
-        if below != 1 and above.is_Integer and number.is_Rational and number.q % above == 0:
+        if above.is_Integer and number.is_Rational and not rest.is_Pow:
             # SymPy writes 1/sqrt(2 pi) as sqrt(2)/(2 sqrt(pi)).
-            number, above, below = number * above, sp.S.One, below * above
+            shared = sp.gcd(above, number.q)
+            number, above, below = number * shared, above / shared, below * shared
         elif above.free_symbols:
             above, below = above / below, sp.S.One
         factors += [n.sqrt(self(above))] * (above != 1) + [1 / n.sqrt(self(below))] * (below != 1)

@@ -45,7 +45,8 @@ def _case(sheet: Sheet, answer: Answer, prefix: str) -> Iterator[model.Result]:
         case space:
             rule = normals.write(sheet, space, answer)
     if rule is not None:
-        used = {name: term for name, term in sheet.named.items() if name in set(subterms(rule))}
+        parts = set(subterms(rule))
+        used = {k: v for k, v in sheet.named.items() if k in parts and not sheet.show.is_rounded(v)}
         yield model.Result(
             lead=(f"{prefix}Bayes rule",), left=s.rule(sheet.x), term=rule, where=sheet.define(used)
         )
@@ -117,6 +118,9 @@ def write(solution: Solution) -> model.Derivation:
 
 def _meaning(sheet: Sheet, answers: tuple[Answer, ...]) -> Text:
     text: list[Text] = []
+    if sheet.decimals and not answers[1:]:
+        values = [(name, " ≈ ", value) for name, value in sheet.decimals.items()]
+        text.append(("In decimals, ", *listing(values), ". "))
     for k, answer in enumerate(answers[:MOST_WORKED], 1):
         if tests := [(sheet.show.positive(c),) for c in answer.conditions]:
             which = f"Case {k} holds" if answers[1:] else "This holds"

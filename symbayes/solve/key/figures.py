@@ -84,8 +84,9 @@ def curves(sheet: Sheet, found: line.Line, case: Case) -> None:
             discrete=bool(rates),
         )
 
+    also = " and by the loss of missing its class" if crossed else ""
     caption = (
-        f"Each likelihood, weighted by its prior{' and by the loss of missing its class' * crossed}. "
+        f"Each likelihood, weighted by its prior{also}. "
         "The shaded area, under the least expected loss at each point, is the Bayes risk."
         + " Dotted lines mark the thresholds in view."
         * bool(thresholds)

@@ -1,21 +1,30 @@
 """Normal classes in several dimensions: the case, the discriminants, the boundaries, the risk."""
 
-from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import sympy as sp
 
 from symbayes.derive import model
 from symbayes.solve import matrices
-from symbayes.solve.forms import scaled_to_whole, tidy
 from symbayes.solve.families import normal
-from symbayes.solve.gaussian import Boundary, Projection, Space, squared_radius
+from symbayes.solve.forms import root, scaled_to_whole, tidy
+from symbayes.solve.gaussian import (
+    Boundary,
+    Projection,
+    Space,
+    from_ratio,
+    normal_ratio,
+    squared_radius,
+)
 from symbayes.solve.key import figures, regions
+from symbayes.solve.key.display import decimal
 from symbayes.solve.key.risk import Pair, Totals, errors_and_risk, wanted
 from symbayes.solve.key.sheet import Line, Sheet, chance, label, listing
 from symbayes.solve.key.statement import covariance, mean, parameters
 from symbayes.solve.letters import Expr
+from symbayes.solve.matrices import Array
 from symbayes.solve.problem import Gaussian, X
 from symbayes.solve.solution import Answer
 from symbayes.terms import nodes as n
@@ -26,6 +35,7 @@ from symbayes.terms.nodes import HALF, Term
 MOST_WRITTEN = 3  # Dimensions, for matrices to stand in a line of working.
 MOST_EXACT = 8  # Dimensions, for the weights to be shown exactly.
 MOST_TERMS = 10  # Of a discriminant written as a polynomial.
+DELTA = n.Sym(r"\Delta")
 _CASES = {
     "spherical": "The covariances are the same multiple of the identity (case 1)",
     "diagonal": "The covariances are equal and diagonal (case 2)",
@@ -56,6 +66,7 @@ class _Key:
         self.features = [sp.Dummy(f"x{k}", real=True) for k in range(min(self.d, MOST_EXACT))]
         self.show.names |= {f: n.Sym("x", (label(k),)) for k, f in enumerate(self.features)}
         self.show.variables[1:] = self.features
+        self.exact = self.d <= MOST_EXACT or bool(answer.case.example)
         self.polynomials: dict[int, Expr] = {}
         diagonal = space.covariance != "general"
         terms = self.d * (1 if self.linear else 2 if diagonal else (self.d + 3) / 2)
@@ -63,7 +74,11 @@ class _Key:
 
     def values(self, *classes: int) -> tuple[Fact, ...]:
         pairs = (pair for j in classes for pair in parameters(self.sheet, j).items())
-        return self.sheet.define(pairs)
+        shared = {self.covariance(n.ONE): covariance(self.sheet, label(classes[0]))}
+        return self.sheet.define([*pairs, *shared.items()] if self.linear else pairs)
+
+    def covariance(self, j: Term) -> Term:
+        return covariance(self.sheet) if self.linear else covariance(self.sheet, j)
 
     def formula(self, mu: Term, inverse: Term, size: Term, prior: Term, x: Term) -> Term:
         if self.linear:
@@ -71,22 +86,18 @@ class _Key:
         return -HALF * (x - mu).T * inverse * (x - mu) - HALF * n.ln(size) + n.ln(prior)
 
     def general(self, j: Term) -> Term:
-        cov = covariance(self.sheet, j)
+        cov = self.covariance(j)
         return self.formula(mean(self.sheet, j), cov.inv, n.det(cov), s.prior(j), self.x)
 
-    def weights(self, j: int) -> tuple[matrices.Rows, Sequence[Expr], Expr]:
+    def weights(self, j: int) -> tuple[Array, Array, Expr]:
         """The inverse covariance, and the linear and constant terms."""
         g, prior = self.normals[j], self.sheet.problem.classes[j].prior
-        if self.d <= MOST_EXACT or g.matrix.domain != sp.QQ or sp.Tuple(*g.mean).free_symbols:
-            inverse = matrices.entries(g.matrix.inv())
-            w = list(sp.Matrix(inverse) * sp.Matrix(g.mean))
-            form = sp.Matrix(w).dot(g.mean)
+        if self.exact:
+            inverse, centre = np.array(matrices.entries(g.matrix.inv())), np.array(g.mean)
         else:
-            rough = np.linalg.inv(matrices.floats(g.cov))
-            inverse = tuple(tuple(map(sp.Float, row)) for row in rough.round(14))
-            w = list(map(sp.Float, rough @ matrices.floats(g.mean)))
-            form = sp.Float(matrices.floats(w) @ matrices.floats(g.mean))
-        return inverse, w, sp.log(prior) - form / 2 - (0 if self.linear else sp.log(g.det) / 2)
+            inverse, centre = np.linalg.inv(matrices.floats(g.cov)), matrices.floats(g.mean)
+        constant = sp.log(prior) - (0 if self.linear else sp.log(g.det) / 2)
+        return inverse, inverse @ centre, constant - sp.S(centre @ inverse @ centre) / 2
 
     def discriminant(self, j: int) -> None:
         sheet, show, g = self.sheet, self.show, self.normals[j]
@@ -97,20 +108,18 @@ class _Key:
         inverse, w, constant = self.weights(j)
         if not self.expanded:
             named = {
-                n.Sym("W", (label(j),), shape=(self.d, self.d)): show.matrix(
-                    [[-entry / 2 for entry in row] for row in inverse]
-                    if not self.linear
-                    else [[sp.S.Zero]]
-                ),
+                n.Sym("W", (label(j),), shape=(self.d, self.d)): show.matrix(-inverse / 2),
                 n.Sym("w", (label(j),), shape=(self.d, 1)): show.column(w),
-                n.Sym("w", (label(j), n.ZERO)): sheet.cell(constant)[-1],
+                n.Sym("w", (label(j), n.ZERO)): decimal(constant)
+                if constant.is_number
+                else show(constant),
             }
             lead = ("For class ", *sheet.class_(j), ",")
             sheet.blocks.append(model.Suppose(lead, sheet.define(named)[self.linear :]))
             return
         x = sp.Matrix(self.features)
         square = 0 if self.linear else sp.expand(x.dot(sp.Matrix(inverse) * x))
-        self.polynomials[j] = -square / 2 + x.dot(w) + tidy(constant)
+        self.polynomials[j] = -square / 2 + x.dot(sp.Matrix(w)) + tidy(constant)
         column = show.column(self.features)
         lines = [
             Line(self.general(label(j)), ("The discriminant of ", *sheet.class_(j), "."), "given")
@@ -132,15 +141,16 @@ class _Key:
         sheet.heading("The discriminants")
         score = n.ln(s.likelihood(x, j)) + n.ln(s.prior(j))
         sheet.say(
-            f"{_CASES[self.space.covariance]}, so the discriminants are ",
-            "linear. " if self.linear else "quadratic. ",
+            _CASES[self.space.covariance],
+            *(("; call them ", self.covariance(j)) if self.linear else ()),
+            f". So the discriminants are {'linear' if self.linear else 'quadratic'}. ",
             "Each is ",
             score,
             " without the terms that all classes share.",
         )
         if not self.expanded:
             big, w = n.Sym("W", (j,), shape=(self.d, self.d)), n.Sym("w", (j,), shape=(self.d, 1))
-            bias, mu, cov = n.Sym("w", (j, n.ZERO)), mean(sheet, j), covariance(sheet, j)
+            bias, mu, cov = n.Sym("w", (j, n.ZERO)), mean(sheet, j), self.covariance(j)
             constant = -HALF * mu.T * cov.inv * mu + n.ln(s.prior(j))
             named = {
                 big: -HALF * cov.inv,
@@ -152,8 +162,11 @@ class _Key:
                 named, form = {w: named[w], bias: constant}, w.T * x + bias
             facts = sheet.define({s.score(j, x): form, **named})
             sheet.blocks.append(model.Suppose(("In matrix form,",), facts))
-            exact = "exact arithmetic" if self.d <= MOST_EXACT else "floating point"
-            sheet.say(f"The weights are computed in {exact}; long numbers are rounded.")
+            sheet.say(
+                "The case and the boundary's shape are found in exact rational arithmetic, and the "
+                f"weights below in {'it too' if self.exact else 'floating point'}. "
+                "Long numbers are rounded."
+            )
         for k in sheet.classes:
             self.discriminant(k)
 
@@ -214,7 +227,9 @@ class _Key:
             pairs = len(sheet.actions) * (len(sheet.actions) - 1) // 2
             if len(tests) < pairs:
                 sheet.say(
-                    "Where the losses of two actions differ on more than two classes, the boundary between them is in general no quadric: compare their conditional risks point by point."
+                    "Where the losses of two actions differ on more than two classes, the "
+                    "boundary between them is in general no quadric: "
+                    "compare their conditional risks point by point."
                 )
             sheet.say("An action is taken where it beats all the others.")
         if self.d == 2:
@@ -226,13 +241,20 @@ class _Key:
     def closed_form(self) -> Text:
         """Say how the likelihood ratio is distributed, and give the reason for each chance."""
         sheet, show, space = self.sheet, self.show, self.space
-        mu, cov = [mean(sheet, label(j)) for j in (0, 1)], covariance(sheet, n.ONE)
+        mu, cov = [mean(sheet, label(j)) for j in (0, 1)], self.covariance(n.ONE)
         if space.distance is not None:
-            delta, gap = n.Sym(r"\Delta"), mu[0] - mu[1]
+            delta, gap = DELTA, mu[0] - mu[1]
             sheet.say(
-                "The log of the likelihood ratio is linear in ", self.x, ", so it is normal, with variance ",
-                delta**2, " and mean ", delta**2 / 2, " in the first class, ", -(delta**2) / 2, " in the second.",
-            )  # fmt: skip
+                "The log of the likelihood ratio is linear in ",
+                self.x,
+                ", so it is normal, with variance ",
+                delta**2,
+                " and mean ",
+                delta**2 / 2,
+                " in the first class, ",
+                -(delta**2) / 2,
+                " in the second.",
+            )
             small = self.d <= MOST_EXACT
             sheet.chain(
                 delta**2,
@@ -254,11 +276,17 @@ class _Key:
             for b in space.boundaries
         ]
         sheet.say(
-            "The means are equal and ", n.Rel(covariance(sheet, n.TWO), "=", show.scaled(space.widening, cov)),
-            ", so the decision changes where ", form, " passes ", *listing(radii),
-            f". In the first class that form is chi-square with {self.d} degrees of freedom, and in the second ",
-            show(space.widening), " times such a variable.",
-        )  # fmt: skip
+            "The means are equal and ",
+            n.Rel(covariance(sheet, n.TWO), "=", show.scaled(space.widening, cov)),
+            ", so the decision changes where ",
+            form,
+            " passes ",
+            *listing(radii),
+            f". In the first class that form is chi-square with {self.d} degrees of freedom, "
+            "and in the second ",
+            show(space.widening),
+            " times such a variable.",
+        )
         return ("The chi-square distribution function.",)
 
     def projected(self, projection: Projection) -> None:
@@ -277,8 +305,10 @@ class _Key:
         sheet.table(
             ["Class", "Mean", "Variance"],
             ([sheet.class_(j), *map(show, pair)] for j, pair in enumerate(moments)),
-            "The distribution of ", t, ".",
-        )  # fmt: skip
+            "The distribution of ",
+            t,
+            ".",
+        )
         classes = zip(sheet.problem.classes, moments, strict=True)
         reduced = tuple(replace(c, likelihood=normal(*pair)) for c, pair in classes)
         inner = Sheet(replace(sheet.problem, classes=reduced, size=1))
@@ -294,10 +324,22 @@ class _Key:
         sheet.heading("The risk")
         written: dict[Pair, Expr] = {}
         if chances and (space.distance is not None or space.widening is not None):
-            reason = self.closed_form()
+            reason, stated = self.closed_form(), chances
+            if space.distance is not None:
+                distance, symbol = (
+                    root(
+                        space.distance.evalf(30) if chances.method else space.distance,
+                        self.answer.case,
+                    ),
+                    sp.Dummy(positive=True),
+                )
+                if not distance.is_Rational:
+                    self.show.names[symbol], sheet.named[DELTA] = DELTA, self.show(distance)
+                    stated = from_ratio(sheet.problem, space, partial(normal_ratio, symbol))
             for a, j in wanted(sheet.problem, chances):
-                value = written[a, j] = chances.of[a][j]
-                sheet.chain(chance(label(a), label(j)), *sheet.result(value, reason, "given"))
+                written[a, j] = stated.of[a][j]
+                first = Line(self.show(written[a, j]), reason, "given")
+                sheet.chain(chance(label(a), label(j)), first, *sheet.rounding(chances.of[a][j]))
         elif chances and chances.method:
             sheet.say("No closed form was found for the probabilities of these regions.")
         errors_and_risk(sheet, self.answer, Totals(chances, written))

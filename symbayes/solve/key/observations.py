@@ -131,7 +131,7 @@ def tables(sheet: Sheet, decisions: Sequence[Decision], copies: Sequence[int]) -
     left: list[list[Text | str]] = []
     right: list[list[Text | str]] = []
     for decision, count in zip(decisions, copies, strict=True):
-        name = (observed(sheet, decision.point), *[f" and {count - 1:,} alike"] * (count > 1))
+        name: Text = (observed(sheet, decision.point), *[f" and {count - 1:,} alike"] * (count > 1))
         values = [
             sp.exp(v.evalf(30)) if decision.in_logs else v for v in decision.likelihoods or ()
         ]
@@ -166,8 +166,14 @@ def _rule(sheet: Sheet, outcomes: Outcomes) -> Term | None:
                 for b in rivals
             ]
             tests[a].append(n.Logic("and", (here, *needs)) if needs else here)
-    names = sheet.problem.actions
-    return n.Cases(tuple((n.Label(names[a]), any_of(found)) for a, found in tests.items() if found))
+    names = [n.Label(name) for name in sheet.problem.actions]
+    usual = max(tests, key=lambda a: len(tests[a]))
+    others = tuple((names[a], any_of(found)) for a, found in tests.items() if found and a != usual)
+    if not others:
+        return names[usual]
+    if len(tests[usual]) > 2:
+        return n.Cases(others, names[usual])
+    return n.Cases(tuple((names[a], any_of(found)) for a, found in tests.items() if found))
 
 
 def _risk(sheet: Sheet, outcomes: Outcomes, answer: Answer, risk: Expr) -> None:

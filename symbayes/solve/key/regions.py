@@ -83,7 +83,7 @@ def _steps(sheet: Sheet, found: Comparison, case: Case, counts: bool) -> Iterato
         )
     if solution := _solution(sheet, found, case):
         if sp.Tuple(*found.roots or ()).has(sp.Float):
-            reason = f"No closed form was found: a grid search, then bisection to {numerics.DIGITS} digits."
+            reason = f"No closed form was found; solved numerically to {numerics.DIGITS} digits."
             yield Line(solution, reason, "numeric")
         else:
             quadratic = found.polynomial is not None and sp.degree(found.polynomial, X) == 2
@@ -96,7 +96,7 @@ def _comparison(
     show, x, case = sheet.show, sheet.x, answer.case
     counts = isinstance(sheet.problem.classes[0].likelihood, Counts)
     ends = (sp.ceiling(found.low), sp.floor(found.high)) if counts else (found.low, found.high)
-    cell = interval(x, *map(show, ends), "<=" if counts else "<")
+    cell = interval(x, *map(show, ends), closed=counts)
     where = ("For ", cell, ", ") if cell else ("For every ", x, ", ")
     first, second = sheet.action(found.first), sheet.action(found.second)
     point = case.value(numerics.inside(found.low, found.high))
@@ -107,7 +107,7 @@ def _comparison(
         return
     if not (found.more and found.less):
         other = second if leader == first else first
-        sheet.say(*where, f"{leader} beats {other} on every class that can occur there.")
+        sheet.say(*where, f"{leader} beats {other}: no class that favours {other} occurs there.")
         return
     sheet.say(
         *(where if cell else ()), f"{'the' if cell else 'The'} action {first} beats {second} where"
@@ -126,21 +126,28 @@ def _comparison(
     )
     if found.roots is None:
         sheet.say("No closed form was found for the roots. Give the letters values to find them.")
-    elif not any(line.within(root, found, case) for root in found.roots):
-        sheet.say(f"The two sides never cross{' there' * bool(cell)}: {leader} is never the worse.")
+    elif not (crossings := [root for root in found.roots if line.within(root, found, case)]):
+        how = "A numerical search finds that the" if found.searched else "The"
+        sheet.say(f"{how} two sides never cross{' there' * bool(cell)}, so {leader} wins.")
+    elif counts and not case.example:
+        near = listing([(decimal(root),) for root in crossings])
+        sheet.say("The two sides cross at about ", *near, ", and ", x, " is a whole number.")
 
 
 def _thresholds(sheet: Sheet, found: line.Line) -> dict[Expr, Expr]:
     """Write each threshold out, and give the long ones names."""
     roots = {root for c in found.comparisons for root in c.roots or ()}
-    names = {}
+    sampled = any(c.samples for c in sheet.problem.classes)  # Then x_k is a sample.
+    name, names = sheet.x.name + "^*" * sampled, {}
     for k, value in enumerate(found.thresholds):
-        symbol, term = replace(sheet.x, indices=(label(k),)), sheet.show(value)
+        symbol, term = n.Sym(name, (label(k),)), sheet.show(value)
         why = "The root found above." if value in roots else "An end of a class's support."
         sheet.chain(symbol, *sheet.result(value, why, "given"))
         if length(term) > SHORT or sheet.show.is_rounded(term):
             names[value] = sp.Dummy(real=True)
             sheet.show.names[names[value]], sheet.named[symbol] = symbol, term
+            if value.is_number:
+                sheet.decimals[symbol] = decimal(value)
     return names
 
 
@@ -237,7 +244,7 @@ def write(sheet: Sheet, found: line.Line, answer: Answer) -> Term | None:
     rows = []
     for region in found.regions:
         ends = (sheet.show(names.get(end, end)) for end in (region.low, region.high))
-        test = interval(x, *ends, "<=" if counts else "<")
+        test = interval(x, *ends, closed=counts)
         tied = (" (tie with ", *listing([problem.actions[a] for a in region.tied]), ")")
         rows.append(
             [test or ("every ", x), (problem.actions[region.action], *tied * bool(region.tied))]

@@ -1,14 +1,14 @@
 """The key as it is being written. Each line of algebra goes to the kernel."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Any, Literal
 
 import sympy as sp
 
 from symbayes.derive import model
-from symbayes.derive.chain import judge
-from symbayes.kernel.verdicts import Proved, Tested
+from symbayes.kernel.judge import check
+from symbayes.kernel.verdicts import Proved
 from symbayes.solve.key.display import Display, decimal, terminates
 from symbayes.solve.letters import Expr
 from symbayes.solve.problem import Problem
@@ -64,10 +64,13 @@ class Sheet:
         self.classes, self.actions = range(len(problem.classes)), range(len(problem.actions))
         self.conditions: tuple[Fact, ...] = ()  # Of the case being worked.
         self.named: dict[Term, Term] = {}  # Thresholds and other abbreviations.
+        self.decimals: dict[Term, Term] = {}  # Of the thresholds that have names.
         self.stated: dict[Term, Term] = {}  # The risk and the error, in those abbreviations.
         self.suffix = ""  # Keeps the figures of different cases apart.
         self.assumed = (*problem.assumed, *(Holds(self.show.positive(v)) for v in problem.needed))
-        known = {s.prior(label(j)): c.prior for j, c in enumerate(problem.classes) if c.prior != 0}
+        known: dict[Term, Expr] = {
+            s.prior(label(j)): c.prior for j, c in enumerate(problem.classes) if c.prior != 0
+        }
         known |= {
             s.loss(label(a), label(j)): problem.loss[a][j]
             for a in self.actions
@@ -86,7 +89,7 @@ class Sheet:
         assert isinstance(symbol, n.Sym)
         return n.Sym(symbol.name, shape=(self.problem.size, 1))
 
-    def define(self, values: dict[Term, Term] | Iterable[tuple[Term, Term]]) -> tuple[Fact, ...]:
+    def define(self, values: Mapping[Any, Term] | Iterable[tuple[Term, Term]]) -> tuple[Fact, ...]:
         pairs = dict(values).items()
         return tuple(Define(a, b) for a, b in pairs if a != b and isinstance(a, n.Sym | n.Prob))
 
@@ -179,13 +182,12 @@ class Sheet:
         if line.kind == "given":
             return replace(step, rule="definition")
         step = rounded if line.kind == "rounded" else step
-        verdict = judge(Claim(before, step.relation, line.term), facts)
+        verdict = check(Claim(before, step.relation, line.term), facts, refute=False)
         if isinstance(verdict, Proved):
             return replace(step, proof=verdict)
         if line.kind == "rounded":
             return replace(step, reason=("Evaluate numerically.",), numeric=True)
-        note = " (Tested, not proved.)" if isinstance(verdict, Tested) else " (Not proved.)"
-        return replace(step, reason=(*reason, note), rule=UNPROVED, numeric=True)
+        return replace(step, reason=(*reason, " (Not proved.)"), rule=UNPROVED, numeric=True)
 
     def expected_loss(self, action: Term, x: Term) -> Term:
         """The conditional risk, times the evidence."""

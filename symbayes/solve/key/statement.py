@@ -51,7 +51,7 @@ def covariance(sheet: Sheet, *j: Term) -> n.Sym:
     return replace(s.covariance(*j), shape=(sheet.problem.size,) * 2)
 
 
-def parameters(sheet: Sheet, j: int) -> Mapping[Term, Term]:
+def parameters(sheet: Sheet, j: int) -> Mapping[n.Sym, Term]:
     """Each parameter's symbol, and its value."""
     of, show = sheet.problem.classes[j], sheet.show
     match of.likelihood:
@@ -68,13 +68,18 @@ def parameters(sheet: Sheet, j: int) -> Mapping[Term, Term]:
     return {n.Sym(letters[key], (label(j),)): show(value) for key, value in of.parameters.items()}
 
 
+def _hatted(symbol: n.Sym) -> Term:
+    letter, caret, power = symbol.name.partition("^")
+    return replace(symbol, name=rf"\hat{{{letter}}}{caret}{power}")
+
+
 def _estimate(sheet: Sheet, j: int) -> None:
     of, show = sheet.problem.classes[j], sheet.show
-    samples = [show.column(x) if x[1:] else show(x[0]) for x in of.samples[: MOST_WRITTEN + 1]]
+    written = len(of.samples) * sheet.problem.size <= MOST_WRITTEN
+    samples = [show.column(x) if x[1:] else show(x[0]) for x in of.samples * written]
     k = n.Index("k", n.ONE, n.term(len(of.samples)))
     sample = replace(sheet.x, indices=(k,))
-    written = len(samples) * sheet.problem.size <= MOST_WRITTEN
-    values = parameters(sheet, j)
+    values = {_hatted(symbol): value for symbol, value in parameters(sheet, j).items()}
     first, first_value = next(iter(values.items()))
     sheet.say("Class ", *sheet.class_(j), f" has {len(of.samples)} samples.")
     for place, (formula, symbol) in enumerate(zip(_ESTIMATORS[of.family], values, strict=True)):
@@ -91,18 +96,19 @@ def _estimate(sheet: Sheet, j: int) -> None:
             lines += [Line(numbers, "Put in the samples."), Line(values[symbol], "Simplify.")]
         else:
             lines.append(Line(values[symbol], "Sum over the samples.", "numeric"))
-        known = {replace(sample, indices=(label(m),)): x for m, x in enumerate(samples * written)}
+        known = {replace(sample, indices=(label(m),)): x for m, x in enumerate(samples)}
         sheet.chain(
             symbol, *lines, facts=sheet.define(known | {first: first_value} if place else known)
         )
 
 
-def interval(x: Term, low: Term, high: Term, op: n.Comparison = "<") -> Term | None:
+def interval(x: Term, low: Term, high: Term, *, closed: bool = False) -> Term | None:
     """That x lies between two ends; none if both are infinite."""
+    op: n.Comparison = "<=" if closed else "<"
     if low == high:
         return n.Rel(x, "=", low)
     if high == n.INFINITY:
-        return None if low == -n.INFINITY else n.Rel(x, ">" if op == "<" else ">=", low)
+        return None if low == -n.INFINITY else n.Rel(x, ">=" if closed else ">", low)
     if low == -n.INFINITY:
         return n.Rel(x, op, high)
     return n.Logic("and", (n.Rel(low, op, x), n.Rel(x, op, high)))
@@ -117,7 +123,7 @@ def _family(sheet: Sheet, of: Class) -> Text:
 
 def _density(sheet: Sheet, density: Density) -> Text:
     ends = sheet.show(density.pieces[0].low), sheet.show(density.pieces[-1].high)
-    support = interval(sheet.x, *ends, "<=")
+    support = interval(sheet.x, *ends, closed=True)
     return sheet.show(density.formula), *((" for ", support) if support else ())
 
 
@@ -141,7 +147,8 @@ def _classes(sheet: Sheet) -> None:
         case Binary():
             header += features
             caption = (
-                "The priors, and the probability that each feature is 1. Given the class, the features are independent.",
+                "The priors, and the probability that each feature is 1. "
+                "Given the class, the features are independent.",
             )
         case Counts():
             header += [("Mean of ", feature) for feature in features]
@@ -150,7 +157,7 @@ def _classes(sheet: Sheet) -> None:
             header += ["Family", ("Density ", s.likelihood(x, s.j))]
     sheet.table(header, rows, *caption)
     for j, of in enumerate(problem.classes):
-        if isinstance(of.likelihood, Gaussian) and not of.samples:
+        if isinstance(of.likelihood, Gaussian):
             lead = ("Class ", *sheet.class_(j), " is normal, with")
             sheet.blocks.append(model.Suppose(lead, sheet.define(parameters(sheet, j).items())))
 
