@@ -90,7 +90,8 @@ def discriminant(
     try:
         return gaussian.discriminant(page, extended(facts, tuple(assume)), target, drawn=False)
     except StepError as error:
-        raise InputError(f"Cannot derive the discriminant under these facts: {error}.") from error
+        cause = "the kernel could not prove a step, or a sign that the step needs"
+        raise InputError(f"Cannot derive the discriminant under these facts: {cause}.") from error
 
 
 def table_rows(ids: Iterable[str] | None = None) -> tuple[Row, ...]:
