@@ -51,6 +51,10 @@ def probability(at: Evaluator, t: n.Prob) -> Number:
 
 
 def _defined(at: Evaluator, events: list[Outcome], given: list[Outcome]) -> Number | None:
+    at.model.effort.spend(3)
+    kind = tuple(tuple(e.variable for e, _ in side) for side in (events, given))
+    if kind not in at.context.definitions.by_family:
+        return None
     for worked_out in (False, True):
         p = n.Prob(
             *(
@@ -86,28 +90,37 @@ def _joint(at: Evaluator, outcomes: list[Outcome]) -> Number:
 
 
 def _class(label: Value) -> Outcome:
-    return Outcome(s.is_class(numbers.to_term(label)), label)
+    return Outcome(s.is_class(label if isinstance(label, n.Label) else n.term(int(label.p))), label)
 
 
 def _prior(at: Evaluator, label: Value) -> Number:
-    model = at.model
-    if not any(numbers.agree(label, c) for c in model.classes):
+    if not at.priors:
+        at.priors.update(_priors(at))
+    if str(label) not in at.priors:
         raise Undefined("there is no such class")
-    given = [_defined(at, [_class(c)], []) for c in model.classes]
-    rest = 1 - sum(p for p in given if p is not None)
-    free = [c for c, p in zip(model.classes, given, strict=True) if p is None]
+    event, value = at.priors[str(label)]
+    if event is not None:
+        at.model.shown[event] = value
+    return value
+
+
+def _priors(at: Evaluator) -> dict[str, tuple[n.Prob | None, Number]]:
+    """By class: the prior if the model chose it, and its value."""
+    model = at.model
+    given = {str(c): _defined(at, [_class(c)], []) for c in model.classes}
+    rest = 1 - sum(p for p in given.values() if p is not None)
+    free = [c for c in model.classes if given[str(c)] is None]
     if not (rest > 0 if free else numbers.agree(rest + 1, fmpq(1))):
         raise Undefined("the priors do not sum to 1")
-    value = _defined(at, [_class(label)], [])
-    if value is None:
-        equal = EqualPriors in at.context.flags
-        weights = {
-            str(c): fmpq(1) if equal else model.parameter(("prior", str(c)), Domain.POSITIVE)
-            for c in free
-        }
-        value = rest * weights[str(label)] / sum(weights.values())
-        model.shown[n.Prob((_class(label).event,))] = value
-    return value
+    equal = EqualPriors in at.context.flags
+    weights = [
+        fmpq(1) if equal else model.parameter(("prior", str(c)), Domain.POSITIVE) for c in free
+    ]
+    chosen = {
+        str(c): (n.Prob((_class(c).event,)), rest * weight / sum(weights))
+        for c, weight in zip(free, weights, strict=True)
+    }
+    return {label: chosen.get(label, (None, value)) for label, value in given.items()}
 
 
 def _likelihood(at: Evaluator, outcomes: list[Outcome], given: list[Outcome]) -> Number:
@@ -117,9 +130,7 @@ def _likelihood(at: Evaluator, outcomes: list[Outcome], given: list[Outcome]) ->
     if defined is not None:
         return defined
     context, first = at.context, outcomes[0]
-    summed = any(
-        isinstance(p, n.Sum | n.Integral) and isinstance(p.var, n.Sym) for p in context.parts
-    )
+    summed = context.sums_over_values
     if IndependentFeatures in context.flags:
         if len(outcomes) > 1:
             return prod(_likelihood(at, [each], given) for each in outcomes)
@@ -154,9 +165,7 @@ def _unknown(at: Evaluator, outcomes: list[Outcome], label: Hashable, summed: bo
     names = list(plain) if independent else context.booleans
     if len(names) > 6:
         raise OutOfReach("there are too many events")
-    several = len(context.variables - {s.CLASS, *context.booleans}) > 1 or any(
-        isinstance(p, n.Event) and p.index is not None for p in context.parts
-    )
+    several = len(context.variables - {s.CLASS, *context.booleans}) > 1 or context.has_components
     hidden = range(2 if several and not independent else 1)
 
     def density(each: Outcome, state: Hashable) -> Number:

@@ -118,6 +118,10 @@ class Context:
         events = [part for part in parts if isinstance(part, n.Event)]
         self.variables = {event.variable for event in events}
         self.booleans = sorted({e.variable for e in events if e.value in (s.TRUE, s.FALSE)})
+        self.has_components = any(event.index is not None for event in events)
+        self.sums_over_values = any(
+            isinstance(p, n.Sum | n.Integral) and isinstance(p.var, n.Sym) for p in parts
+        )
         self.has_classes = s.CLASS in self.variables
         shapes = [p.shape for p in parts if isinstance(p, n.Sym)]
         shapes += [(p.size, 1) for p in parts if isinstance(p, n.Identity)]
@@ -243,6 +247,8 @@ class Context:
                 if bool(t.args) == bool(fact.symbol.args) and match(pattern, t, params) is not None:
                     for trait in (fact.trait, *IMPLIED.get(fact.trait, ())):
                         known.setdefault(trait, self._source[fact])
+            if Trait.POSITIVE_DEFINITE in known and shape(t) == SCALAR:
+                known[Trait.POSITIVE] = known[Trait.POSITIVE_DEFINITE]
         return known
 
     def has(self, t: Term, trait: Trait) -> bool:
@@ -258,6 +264,11 @@ class Context:
 
     def class_labels(self) -> tuple[Term, ...] | None:
         return self.labels if self.flag(Classes) else None
+
+    def propose(self, fact: Define, source: Fact) -> None:
+        known = [old for facts in self.definitions.by_family.values() for old in facts]
+        met, self.definitions = self.definitions.met, Definitions([*known, fact])
+        self.definitions.met, self._source[fact] = met, source
 
     def gives_densities(self) -> bool:
         heads = (fact.head for facts in self.definitions.by_family.values() for fact in facts)

@@ -140,6 +140,16 @@ def indicator(nf: Normaliser, condition: Term) -> Poly:
     left, right = nf.scalar(condition.left), nf.scalar(condition.right)
     gap, wanted = ring.cancelled(left - right), TRUE_WHEN[condition.op]
     names = [side.term() for side in (left, right)]
+    labels = nf.context.labels if condition.op in ("=", "!=") else None
+    for own, other in (names, names[::-1]) if labels else ():
+        if (
+            labels
+            and nf.is_class(own)
+            and other == nf.canonical(labels[-1])
+            and nf.context.class_labels()
+        ):
+            elsewhere = ring.total(indicator(nf, n.Rel(own, "=", label)) for label in labels[:-1])
+            return 1 - elsewhere if condition.op == "=" else elsewhere
     if gap and all(isinstance(t, n.Label) or rational(t) is not None for t in names):
         sign = nf.signs.of(gap) & Sign.NONZERO
     else:

@@ -32,6 +32,7 @@ class Evaluator:
     ) -> None:
         self.model, self.context = model, model.context
         self.bound, self.outcome = bound or {}, outcome
+        self.priors: dict[str, tuple[n.Prob | None, Value]] = {}
         self._values: dict[Term, Value] = {}
 
     def where(self, var: Term, value: Value) -> Evaluator:
@@ -57,7 +58,9 @@ class Evaluator:
     def key(self, value: Value) -> Hashable:
         if isinstance(value, n.Label):
             return value
-        return tuple(arb(v).mid().str(25, radius=False) for v in numbers.entries(value))
+        return tuple(
+            str(v) if isinstance(v, fmpq) else v.mid().str(25) for v in numbers.entries(value)
+        )
 
     def support_like(self, value: Value) -> list[Value]:
         size = len(numbers.entries(value))

@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 
-from symbayes.kernel import rounding
+from symbayes.kernel import limits, rounding
 from symbayes.kernel.context import Context
 from symbayes.kernel.evaluate import closed_value
 from symbayes.kernel.goals import COMPARISONS
@@ -18,7 +18,7 @@ from symbayes.kernel.normal import Normaliser
 from symbayes.kernel.numbers import to_term
 from symbayes.kernel.poly import Budget
 from symbayes.kernel.prove import Proof, prove, without_marks
-from symbayes.kernel.refute import has_model, search
+from symbayes.kernel.refute import Search, has_model, search
 from symbayes.kernel.verdicts import Proved, Refuted, Tested, Undecided, Verdict, Witness
 from symbayes.terms import nodes as n
 from symbayes.terms.facts import Claim, Define, Fact, Holds, Relation, fact_terms
@@ -27,6 +27,7 @@ from symbayes.terms.shapes import ShapeError, common_shape, shape
 from symbayes.terms.unfold import CircularDefinition
 from symbayes.terms.walk import is_closed, subterms
 
+GLANCE = 3  # Models that are tried before the slower ways of proving.
 _CANNOT = (OutOfReach, Undefined, CircularDefinition, ShapeError, RecursionError)
 
 
@@ -45,6 +46,15 @@ def check(claim: Claim, facts: Iterable[Fact] = (), refute: bool = True) -> Verd
         return _judge(claim, facts, refute)
     except _CANNOT as error:
         return _undecided(claim, error)
+
+
+def evident(claim: Claim, facts: Sequence[Fact]) -> Proved | None:
+    """A proof by the first normal form alone: the quick test of a guess."""
+    with suppress(*_CANNOT):
+        _check_shapes(claim, facts)
+        proof = prove(claim, facts, Budget(), thorough=False)
+        return _proved(claim, proof) if proof is not None and _is_consistent(proof) else None
+    return None
 
 
 def _undecided(claim: Claim, error: Exception) -> Undecided:
@@ -80,26 +90,55 @@ def shape_fault(left: Term, right: Term, facts: Sequence[Fact]) -> str | None:
 
 
 def _judge(claim: Claim, facts: Sequence[Fact], refute: bool) -> Verdict:
-    proof, obstacle = None, ""
-    try:
-        proof = prove(claim, facts, Budget())
-    except (OutOfReach, Undefined) as error:
-        obstacle = str(error)
+    """The cheap attempts come first: one normal form, then a few models, then all the rest."""
+    budget, obstacle = Budget(), ""
+
+    def attempt(thorough: bool) -> Proof | None:
+        nonlocal obstacle
+        try:
+            return prove(claim, facts, budget, thorough)
+        except (OutOfReach, Undefined) as error:
+            obstacle = str(error)
+            return None
+
+    def look(models: int) -> Search:
+        return search(
+            claim, facts, _closed_forms(facts), models, refute, 1 if models > GLANCE else 0.04
+        )
+
+    proof, found = attempt(thorough=False), Search(None)
+    if proof is None:
+        if refute and (plain := _by_arithmetic(claim, facts)) is not None:
+            return plain
+        found = look(GLANCE)
+        proof = None if found.witness or obstacle else attempt(thorough=True)
     if proof is not None and not proof.conditions and _is_consistent(proof):
         return _proved(claim, proof)
-    if proof is None and not refute:
-        return Undecided(claim, obstacle or "no proof was found")
-    found = search(claim, facts, _closed_forms(facts), **({"models": 6} if proof else {}))
-    if found.witness is not None:
+    if found.witness is None and (refute or proof is not None):
+        found = look(limits.MODELS if proof is None else GLANCE)
+    if found.witness is not None and refute:
         values = tuple((without_marks(t), v) for t, v in found.witness.values)
         return Refuted(claim, replace(found.witness, values=values))
-    if proof is not None and (found.models or _is_consistent(proof)):
-        return _proved(claim, proof)
-    if proof is not None:
+    if proof is not None and found.witness is None:
+        if found.models or _is_consistent(proof):
+            return _proved(claim, proof)
         return Undecided(claim, "no values were found that satisfy the assumptions and define it")
-    if found.complete:
+    if found.complete and refute:
         return Tested(claim, found.models)
-    return Undecided(claim, obstacle or found.obstacle)
+    return Undecided(claim, obstacle or found.obstacle or "no proof was found")
+
+
+def _by_arithmetic(claim: Claim, facts: Sequence[Fact]) -> Refuted | None:
+    """Where data fix both sides, a model of those data is all the witness that is needed."""
+    if claim.relation is not Relation.EQUAL or not any(isinstance(f, Holds) for f in facts):
+        return None
+    with suppress(OutOfReach, Undefined):
+        (left, used), (right, more) = (_normal_form(t, facts) for t in (claim.left, claim.right))
+        used.absorb(more)
+        if is_closed(left) and is_closed(right) and _is_consistent(used):
+            found = search(replace(claim, left=left, right=right), ())
+            return Refuted(claim, found.witness) if found.witness else None
+    return None
 
 
 def _is_consistent(proof: Proof) -> bool:
@@ -108,7 +147,7 @@ def _is_consistent(proof: Proof) -> bool:
     binding = [f for f in used if isinstance(f, Holds) or isinstance(f, Define) and not f.params]
     if not proof.conditions and not binding:
         return True
-    return has_model(used, [*proof.conditions, *(t for f in binding for t in fact_terms(f))])
+    return bool(has_model(used, [*proof.conditions, *(t for f in binding for t in fact_terms(f))]))
 
 
 def _proved(claim: Claim, proof: Proof) -> Proved:

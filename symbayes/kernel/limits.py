@@ -5,7 +5,7 @@ NUMBER_BITS = 100_000  # Of an exact number.
 WRITTEN_OUT = 400  # Terms of a sum or product that is written out.
 SPLIT_DEPTH = 5  # Nested case splits.
 SPLITS = 60  # Case splits in all.
-EVALUATIONS = 400_000  # Nodes evaluated in the search for a counterexample.
+EVALUATIONS = 150_000  # Nodes evaluated in the search for a counterexample.
 MODELS = 24  # Tried in that search.
 FEWEST_MODELS = 8  # That must agree for `tested`.
 

@@ -146,7 +146,8 @@ def as_grid(nf: Normaliser, value: Value) -> Grid:
     if not isinstance(value, Words):
         return [[value]] if isinstance(value, Poly) else value
     rows, columns = value.shape
-    assert isinstance(rows, int) and isinstance(columns, int)
+    if isinstance(rows, str) or isinstance(columns, str):
+        raise OutOfReach("a written-out matrix meets one of unknown size")
     nf.wants_components = True
     return [
         [entry(nf, value, n.term(r + 1), n.term(c + 1)) for c in range(columns)]

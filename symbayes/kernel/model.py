@@ -66,8 +66,10 @@ _DOMAINS = {
 class Effort:
     """What all the models of one search share."""
 
-    def __init__(self, closed_form: Callable[[Term], Term | None] = lambda _: None) -> None:
-        self.left = limits.EVALUATIONS
+    def __init__(
+        self, closed_form: Callable[[Term], Term | None] = lambda _: None, share: float = 1
+    ) -> None:
+        self.left = int(limits.EVALUATIONS * share)
         self.closed_form = closed_form
 
     def spend(self, work: int = 1) -> None:

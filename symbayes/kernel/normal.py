@@ -51,7 +51,7 @@ class Normaliser:
         self.exchanges = 0
         self.clash: Fact | None = None  # A fact that the others rule out.
         self._values: dict[Term, Value] = {}
-        self._solved: dict[Term, tuple[Term, Fact]] = {}
+        self.solved: dict[Term, tuple[Term, Fact]] = {}
         self._nonzero: list[tuple[Value, Fact]] = []
         self._guards = 0
         self._fresh = 0
@@ -101,7 +101,7 @@ class Normaliser:
             if not any(self.signs.of(p).within(Sign.NONZERO) for p in (slope, rest)):
                 continue
             value = elementary.power(self, -rest / slope, self.ring.lift(1) / power)
-            self._solved[t] = value.term(), source
+            self.solved[t] = value.term(), source
             self._values.clear()
             self.signs.assume(value, sign, source)
             return True
@@ -114,13 +114,13 @@ class Normaliser:
     # What the modules for each kind of node call.
 
     def atom(self, t: Term, kind: Kind = Kind.PLAIN, inner: Poly | None = None) -> Poly:
-        if t in self._solved:
-            value, source = self._solved[t]
+        if t in self.solved:
+            value, source = self.solved[t]
             self.context.used[source] = None
             return self.scalar(value)
         new = t not in self.ring.numbers
         p = self.ring.atom(t, kind, inner)
-        if not self._solved and isinstance(t, n.Binder | n.Expect | n.Prob):
+        if not self.solved and isinstance(t, n.Binder | n.Expect | n.Prob):
             self._values[t] = p
         if new:
             self._note_range(t, p)
@@ -131,7 +131,7 @@ class Normaliser:
         low = high = None
         if isinstance(t, n.Index) and t.low is not None:
             low, high = t.low, t.high
-        elif self._is_class(t):
+        elif self.is_class(t):
             low, high = sums.class_range(self) if context.labels is None else (None, None)
         elif context.is_class_count(t):
             low = n.TWO
@@ -144,7 +144,7 @@ class Normaliser:
         if high is not None and high != n.INFINITY:
             self.signs.note(self.scalar(high) - p, Sign.NONNEGATIVE)
 
-    def _is_class(self, t: Term) -> bool:
+    def is_class(self, t: Term) -> bool:
         if isinstance(t, n.Index | n.Extremum):
             picks = isinstance(t, n.Index) or t.kind.startswith("arg")
             return picks and (t if isinstance(t, n.Index) else t.var).low is None
@@ -154,12 +154,12 @@ class Normaliser:
     def class_terms(self) -> list[Term]:
         """What stands for a class in the claim."""
         free = (v for t in self.context.terms for v in subterms(t) if v in variables(t))
-        return [v for v in dict.fromkeys(free) if self._is_class(v)]
+        return [v for v in dict.fromkeys(free) if self.is_class(v)]
 
     def is_whole(self, p: Poly) -> bool:
         def whole(t: Term) -> bool:
             counted = self.context.is_size(t) or self.context.is_class_count(t)
-            discrete = isinstance(t, n.Index | n.Indicator) or self._is_class(t)
+            discrete = isinstance(t, n.Index | n.Indicator) or self.is_class(t)
             return counted or discrete or self.context.has(t, Trait.NATURAL)
 
         return all(
@@ -273,7 +273,7 @@ class Normaliser:
         return value
 
     def canonical(self, t: Term) -> Term:
-        if isinstance(t, n.Label) or isinstance(t, n.Index) and not self._solved:
+        if isinstance(t, n.Label) or isinstance(t, n.Index) and not self.solved:
             return t
         if isinstance(t, n.Sym) and t.shape != SCALAR and not t.indices + t.args:
             return t

@@ -85,11 +85,15 @@ def add(a: Value, b: Value) -> Value:
     if is_matrix(a) != is_matrix(b):  # A written 0.
         return a if is_matrix(a) else b
     a, b = _alike(a, b)
+    if is_matrix(a) and (a.nrows(), a.ncols()) != (b.nrows(), b.ncols()):
+        raise Undefined("the sizes of two matrices do not fit")
     return a + b
 
 
 def multiply(a: Value, b: Value) -> Value:
     a, b = _alike(a, b)
+    if is_matrix(a) and is_matrix(b) and a.ncols() != b.nrows():
+        raise Undefined("the sizes of two matrices do not fit")
     result = a * b
     return result[0, 0] if is_matrix(result) and result.nrows() == result.ncols() == 1 else result
 

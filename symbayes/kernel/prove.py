@@ -47,13 +47,13 @@ def without_marks(t: Term) -> Term:
     return map_children(t, without_marks)
 
 
-def prove(claim: Claim, facts: Sequence[Fact], budget: Budget) -> Proof | None:
+def prove(claim: Claim, facts: Sequence[Fact], budget: Budget, thorough: bool) -> Proof | None:
+    """Unless `thorough`, only the first normal form is tried."""
     context = Context(facts, [claim.left, claim.right])
     left, right = context.terms
     for goal in restated(replace(claim, left=left, right=right)):
-        proof = _prove(
-            goal, context.facts, budget, 0, context if goal.is_about(left, right) else None
-        )
+        own = context if goal.is_about(left, right) else None
+        proof = _prove(goal, context.facts, budget, 0, own, thorough)
         if proof is not None:
             proof.under |= dict.fromkeys(context.consulted())
             return proof
@@ -61,7 +61,12 @@ def prove(claim: Claim, facts: Sequence[Fact], budget: Budget) -> Proof | None:
 
 
 def _prove(
-    goal: Goal, facts: Sequence[Fact], budget: Budget, depth: int, context: Context | None = None
+    goal: Goal,
+    facts: Sequence[Fact],
+    budget: Budget,
+    depth: int,
+    context: Context | None = None,
+    thorough: bool = True,
 ) -> Proof | None:
     context = context or Context(facts, [goal.left, goal.right])
     goal = replace(goal, left=context.terms[0], right=context.terms[1])
@@ -77,6 +82,8 @@ def _prove(
         except (OutOfReach, Undefined, CircularDefinition):
             if budget.products < 0:
                 raise
+        if not thorough:
+            return None
     assert first is not None
 
     def all_of(cases: list[tuple[Goal, list[Fact]]]) -> Proof | None:
@@ -170,13 +177,13 @@ def _reductions(nf: Normaliser, goal: Goal) -> Iterator[tuple[Cases, str]]:
         yield from _pointwise(nf, goal)
     free = variables(goal.left) | variables(goal.right)
     labels = nf.context.labels
-    for var in nf.class_terms() if labels else ():
+    for var in (v for v in nf.class_terms() if labels and nf.canonical(v) == v):
         assert labels is not None
         nf.context.class_labels()
         yield [(goal, [Holds(n.Rel(var, "=", label))]) for label in labels], ""
         return
     for var in sorted(free, key=repr):
-        if nf.context.has(var, Trait.BINARY):
+        if nf.context.has(var, Trait.BINARY) and nf.canonical(var) == var:
             yield [(goal, [Holds(n.Rel(var, "=", bit))]) for bit in (n.ZERO, n.ONE)], ""
             return
     for gap, op in nf.forks:

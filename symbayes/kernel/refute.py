@@ -6,8 +6,8 @@ witness is then shrunk toward small whole numbers. Finding none proves nothing.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from flint import ctx, fmpq
 
@@ -17,17 +17,19 @@ from symbayes.kernel.evaluate import Evaluator
 from symbayes.kernel.goals import Goal, as_decision, as_goal, rival
 from symbayes.kernel.limits import OutOfReach, Undefined
 from symbayes.kernel.model import Domain, Effort, Model, landmarks
+from symbayes.kernel.seeding import seed
 from symbayes.kernel.settle import fits, settle, solve
 from symbayes.kernel.verdicts import Witness
 from symbayes.terms import nodes as n
 from symbayes.terms import symbols as s
-from symbayes.terms.facts import Claim, Fact, Trait
+from symbayes.terms.facts import Claim, Fact, Holds, Trait
 from symbayes.terms.nodes import Term
+from symbayes.terms.unfold import CircularDefinition
 from symbayes.terms.walk import children, subterms
 
 SHRUNK = 24  # Parameters that shrinking tries to simplify.
+HOPELESS = 8  # Models that all miss the facts, before the search gives up.
 MOST_EDGES = 6
-WALKS = 8  # Models from which the boundaries are sought.
 FINE = 8192  # Bits, for one model, so that a tiny difference shows.
 
 
@@ -41,19 +43,31 @@ class Search:
 
 def _models(context: Context, effort: Effort, count: int) -> Iterator[Model]:
     marks = landmarks(context)
+    seed(context)
+    failures = 0
     for number in range(count):
         model = Model(context, number, marks, effort)
         if settle(model):
             yield model
+        elif (failures := failures + 1) == number + 1 == HOPELESS:
+            return
 
 
-def has_model(facts: Iterable[Fact], terms: Sequence[Term] = ()) -> bool:
-    """Whether a model is found in which the facts hold and these conditions are true."""
-    context = Context(facts, terms)
-    context.relations += [(t, None) for t in context.terms if isinstance(t, n.Rel)]  # type: ignore[misc]
-    with ctx.workprec(numbers.PRECISION), suppress(OutOfReach):
-        return next(_models(context, Effort(), limits.MODELS), None) is not None
-    return False
+def has_model(facts: Iterable[Fact], terms: Sequence[Term] = ()) -> bool | None:
+    """Whether a model is found for the facts about these terms, in which any that are relations
+    are true. None if they cannot be evaluated."""
+    return _has_model(tuple(facts), tuple(terms))
+
+
+@lru_cache(maxsize=256)  # The steps of one example rest on the same data.
+def _has_model(facts: tuple[Fact, ...], terms: tuple[Term, ...]) -> bool | None:
+    try:
+        context = Context(facts, terms)
+        context.relations += [(t, Holds(t)) for t in context.terms if isinstance(t, n.Rel)]
+        with ctx.workprec(numbers.PRECISION):
+            return next(_models(context, Effort(share=0.2), limits.MODELS), None) is not None
+    except (OutOfReach, CircularDefinition):
+        return None
 
 
 def search(
@@ -61,6 +75,8 @@ def search(
     facts: Iterable[Fact],
     closed_form: Callable[[Term], Term | None] = lambda _: None,
     models: int = limits.MODELS,
+    shrink: bool = True,
+    share: float = 1,
 ) -> Search:
     context = Context(facts, [claim.left, claim.right])
     claim = as_decision(replace(claim, left=context.terms[0], right=context.terms[1]))
@@ -68,16 +84,18 @@ def search(
     try:
         goal = as_goal(claim)
         with ctx.workprec(numbers.PRECISION):
-            for model in _models(context, Effort(closed_form), 2 * models):
+            for model in _models(context, Effort(closed_form, share), 2 * models):
                 try:
                     _name_two_classes(model, claim)
                     broken = _breaks(model, goal) or _breaks_finely(model, goal)
-                    broken = broken or held < WALKS and _breaks_at_boundary(model, goal)
+                    broken = (
+                        broken or held < max(models // 3, 3) and _breaks_at_boundary(model, goal)
+                    )
                 except Undefined as error:
                     obstacle = f"it cannot be evaluated: {error}"
                     continue
                 if broken:
-                    return Search(_witness(model, claim, goal))
+                    return Search(_witness(model, claim, goal) if shrink else Witness((), (), ()))
                 held += 1
                 if held == models or not model.parameters and not model.shown:
                     return Search(None, held, complete=True)

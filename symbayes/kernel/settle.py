@@ -68,7 +68,7 @@ def settle(model: Model) -> bool:
                 solve(model, equations)
             if fits(model):
                 return True
-        if solves > 3 or not model.read:
+        if solves > 1 or not model.read:
             return False
         keys = list(model.read)
         if broken is not None:

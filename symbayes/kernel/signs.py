@@ -7,7 +7,7 @@ the truth, never narrower.
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from enum import IntFlag
+from enum import IntEnum
 from fractions import Fraction
 
 from symbayes.kernel.poly import Kind, Monomial, Poly, Rational, Ring
@@ -18,7 +18,10 @@ DEPTH = 4  # Known quantities that one argument may add up.
 TRIES = 40  # Subtractions that one question may try.
 
 
-class Sign(IntFlag):
+class Sign(IntEnum):
+    """A set of signs, one bit each."""
+
+    NONE = 0
     NEGATIVE = 1
     ZERO = 2
     POSITIVE = 4
@@ -29,6 +32,12 @@ class Sign(IntFlag):
 
     def within(self, other: "Sign") -> bool:
         return not int.__and__(self, 7 - other)
+
+    def __and__(self, other: int) -> "Sign":
+        return _SIGNS[int.__and__(self, other)]
+
+    def __or__(self, other: int) -> "Sign":
+        return _SIGNS[int.__or__(self, other)]
 
     @property
     def is_strict(self) -> bool:
@@ -42,6 +51,9 @@ class Sign(IntFlag):
 
     def plus(self, other: "Sign") -> "Sign":
         return _SUMS[self, other]
+
+
+_SIGNS = sorted(Sign)
 
 
 def sign_of(value: Rational) -> Sign:
@@ -95,7 +107,7 @@ class Signs:
         self.ring, self._of_atom, self._of_number, self._used = ring, of_atom, of_number, used
         self.known: dict[tuple[object, Sign], Known] = {}
         self._mentioning: dict[int, list[Known]] = {}
-        self._tries = 0
+        self._tries, self._searching = 0, False
         self._given: dict[int, list[tuple[Sign, Fact | None]]] = {}
         self._cache: dict[object, Sign] = {}
 
@@ -219,14 +231,20 @@ class Signs:
         return Sign.ANY
 
     def _by_known(self, p: Poly) -> Sign:
-        if self._mentioning.keys().isdisjoint(p.atoms()):
+        if self._searching or self._mentioning.keys().isdisjoint(p.atoms()):
             return Sign.ANY
-        outer, found = self._tries, Sign.ANY
-        for side, way in ((p, Sign.POSITIVE), (-p, Sign.NEGATIVE)):
-            if not found.is_strict:
-                self._tries = TRIES
+        for atom in p.atoms():
+            self.of_atom(atom)
+        # One search runs at a time, so what it learns of other atoms is kept only if it is sure.
+        found, cache = Sign.ANY, dict(self._cache)
+        self._searching = True
+        try:
+            for side, way in ((p, Sign.POSITIVE), (-p, Sign.NEGATIVE)):
+                self._tries = 0 if found.is_strict else TRIES
                 found &= self._at_least_zero(side, DEPTH).times(way)
-        self._tries = outer
+        finally:
+            self._searching = False
+        self._cache = cache | {key: sign for key, sign in self._cache.items() if sign.is_strict}
         return found
 
     def _at_least_zero(self, p: Poly, depth: int) -> Sign:

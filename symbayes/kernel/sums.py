@@ -163,7 +163,10 @@ def _over_values(nf: Normaliser, t: n.Sum, var: n.Sym) -> Value:
 
     def of_monomial(m: Monomial) -> Poly:
         known = summed_out(nf, var, m, classes=False)
-        return nested(nf, n.Sum(var, nf.ring.product_term(m)), m) if known is None else known
+        body = nf.ring.product_term(m)
+        # Against an unknown probability, a sum over values and an integral are one thing.
+        kind = n.Integral if any(isinstance(p, n.Prob) for p in subterms(body)) else n.Sum
+        return nested(nf, kind(var, body), m) if known is None else known
 
     return linear(nf, var, nf.scalar(_at(t, var)), of_monomial)
 

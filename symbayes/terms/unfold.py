@@ -5,8 +5,8 @@ from collections.abc import Hashable, Iterable
 from symbayes.terms import nodes as n
 from symbayes.terms.facts import Define, Fact
 from symbayes.terms.nodes import Term
-from symbayes.terms.shapes import shape
-from symbayes.terms.walk import children, map_children, rational, substitute
+from symbayes.terms.shapes import ShapeError, shape
+from symbayes.terms.walk import children, map_children, rational, skeleton, substitute
 
 
 class CircularDefinition(Exception):
@@ -37,10 +37,12 @@ def match(pattern: Term, t: Term, params: tuple[Term, ...]) -> dict[Term, Term] 
             return rational(p) == rational(u)
         if type(p) is not type(u) or len(children(p)) != len(children(u)):
             return False
-        same_node = map_children(p, lambda _: n.ZERO) == map_children(u, lambda _: n.ZERO)
-        return same_node and all(map(fits, children(p), children(u)))
+        return skeleton(p) == skeleton(u) and all(map(fits, children(p), children(u)))
 
-    return found if fits(pattern, t) else None
+    try:
+        return found if fits(pattern, t) else None
+    except ShapeError:
+        return None
 
 
 class Definitions:
@@ -50,6 +52,8 @@ class Definitions:
         self.by_family: dict[Hashable, list[Define]] = {}
         self.met: dict[Term, Define] = {}
         self._bodies: dict[Define, Term] = {}
+        self._found: dict[Term, tuple[Define, dict[Term, Term]] | None] = {}
+        self._instances: dict[Term, Term] = {}
         self._open: list[Define] = []
         for fact in sorted(
             (f for f in facts if isinstance(f, Define)), key=lambda f: len(f.params)
@@ -57,11 +61,11 @@ class Definitions:
             self.by_family.setdefault(family(fact.head), []).append(fact)
 
     def find(self, t: Term) -> tuple[Define, dict[Term, Term]] | None:
-        for fact in self.by_family.get(family(t), ()):
-            values = match(fact.head, t, fact.params)
-            if values is not None:
-                return fact, values
-        return None
+        candidates = self.by_family.get(family(t))
+        if candidates and t not in self._found:
+            tries = ((fact, match(fact.head, t, fact.params)) for fact in candidates)
+            self._found[t] = next(((f, values) for f, values in tries if values is not None), None)
+        return self._found.get(t)
 
     def lookup(self, t: Term) -> Term | None:
         """What this symbol or probability stands for, with its own symbols unfolded."""
@@ -78,7 +82,9 @@ class Definitions:
                 self._bodies[fact] = self.unfold(fact.body)
             finally:
                 self._open.pop()
-        return substitute(self._bodies[fact], values) if values else self._bodies[fact]
+        if t not in self._instances:
+            self._instances[t] = substitute(self._bodies[fact], values)
+        return self._instances[t]
 
     def unfold(self, t: Term, bound: frozenset[Term] = frozenset(), depth: int = 0) -> Term:
         """Unfold the symbols, not the probabilities.

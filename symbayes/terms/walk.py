@@ -3,9 +3,10 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from fractions import Fraction
+from operator import is_
 from typing import Any
 
-from symbayes.terms.nodes import Binder, Div, Expect, Index, Label, Neg, Num, Prob, Sym, Term
+from symbayes.terms.nodes import ZERO, Binder, Div, Expect, Index, Label, Neg, Num, Prob, Sym, Term
 
 
 def _fields(t: Term) -> list[Any]:
@@ -44,7 +45,19 @@ def map_children(t: Term, change: Callable[[Term], Term]) -> Term:
             return change(value)
         return tuple(map(changed, value)) if isinstance(value, tuple) else value
 
-    return type(t)(*map(changed, _fields(t))) if children(t) else t
+    if not children(t):
+        return t
+    rebuilt = type(t)(*map(changed, _fields(t)))
+    # An unchanged term keeps what it has remembered about itself.
+    return t if all(map(is_, children(t), children(rebuilt))) else rebuilt
+
+
+def skeleton(t: Term) -> Term:
+    """The node itself, with its children blanked out."""
+    known = t.__dict__.get("_skeleton")
+    if known is None:
+        known = t.__dict__["_skeleton"] = map_children(t, lambda _: ZERO)
+    return known
 
 
 def variables(t: Term) -> frozenset[Term]:
@@ -52,7 +65,7 @@ def variables(t: Term) -> frozenset[Term]:
     known = t.__dict__.get("_variables")
     if known is None:
         if isinstance(t, Binder):
-            outside = [*children(t.var), *_terms_in(_fields(replace(t, var=None, body=None)))]  # type: ignore[arg-type]
+            outside = [*children(t.var), *children(t)[2:]]
             known = (variables(t.body) - {t.var}).union(*map(variables, outside))
         else:
             own = frozenset({t} if isinstance(t, Sym | Index) else ())
@@ -63,8 +76,8 @@ def variables(t: Term) -> frozenset[Term]:
 
 def substitute(t: Term, values: Mapping[Term, Term]) -> Term:
     """Replace whole subterms, all at once, renaming a bound variable that would capture."""
-    if t in values:
-        return values[t]
+    if t in values or not values:
+        return values.get(t, t)
     if not isinstance(t, Binder):
         return map_children(t, lambda child: substitute(child, values))
     inner = {old: new for old, new in values.items() if t.var not in variables(old)}

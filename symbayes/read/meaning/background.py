@@ -10,9 +10,11 @@ from symbayes.read import syntax as y
 from symbayes.read.meaning import conventions as c
 from symbayes.read.meaning import letters, phrases
 from symbayes.read.meaning.expressions import Reader
-from symbayes.read.meaning.outline import Section
+from symbayes.read.meaning.outline import Line, Section
+from symbayes.read.meaning.reading import Side, read_side
 from symbayes.read.meaning.scope import Misread, Scope
-from symbayes.read.meaning.trees import bracket, is_dots, items, letter
+from symbayes.read.meaning.tables import loss_tables
+from symbayes.read.meaning.trees import bracket, is_dots, items, letter, word
 from symbayes.terms import nodes as n
 from symbayes.terms import symbols as s
 from symbayes.terms.facts import (
@@ -64,9 +66,51 @@ class Background:
         yield from self._classes(guess)
         yield from self._phrases()
         yield from self._described()
+        yield from self._size()
+        yield from self._losses()
         if guess:
             yield from self._gaussian()
             yield from self._bernoulli_prior()
+
+    def _losses(self) -> Iterator[Finding]:
+        names = {p.name for p in self.symbols if p.name in c.LOSSES and len(p.indices) == 2}
+        for offset, action, truth, value in loss_tables(self.section, self.scope):
+            for name in sorted(names or {r"\lambda"}):
+                order = (truth, action) if self._truth_first(name) else (action, truth)
+                yield Finding(Define(n.Sym(name, order), value), "stated", offset)
+
+    def _truth_first(self, name: str) -> bool:
+        """By the first product of a loss with a probability that tells; else L has it first."""
+        for part in self.parts:
+            factors = part.factors if isinstance(part, n.Mul) else ()
+            losses = [
+                f
+                for f in factors
+                if isinstance(f, n.Sym) and f.name == name and len(set(f.indices)) == 2
+            ]
+            classes = [
+                e.value
+                for f in factors
+                if isinstance(f, n.Prob)
+                for e in f.events + f.given
+                if e.variable == s.CLASS
+            ]
+            if losses and classes and classes[0] in losses[0].indices:
+                return classes[0] == losses[0].indices[0]
+        return name == "L"
+
+    def _size(self) -> Iterator[Finding]:
+        """The dimension is a number from the first written-out vector on."""
+        scope = self.scope
+        written = (line.start for line in self.section.lines if self._has_literal(line))
+        if scope.size is not None:
+            fact = Define(n.Sym(scope.dimension), n.term(scope.size))
+            yield Finding(fact, "inferred", next(written, -1))
+
+    def _has_literal(self, line: Line) -> bool:
+        sides = (read_side(operand, self.scope) for operand in line.statement.operands)
+        terms = (side.term for side in sides if isinstance(side, Side))
+        return any(isinstance(p, n.Matrix) for t in terms for p in subterms(t))
 
     def _declared_real(self) -> set[str]:
         """Letters whose sign or kind the document speaks of itself."""
@@ -122,6 +166,13 @@ class Background:
         for line in self.section.lines:
             statement = line.statement
             named, last = letter(statement.operands[0]), statement.operands[-1]
+            if (
+                named
+                and last
+                and named.name in ("y", "Y")
+                and (word(y.factors(last)[0]) or "").startswith("bern")
+            ):
+                return (n.ZERO, n.ONE), line.start
             if (
                 named is None
                 or last is None

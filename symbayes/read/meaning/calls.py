@@ -80,6 +80,13 @@ def call(reader: Reader, parts: Factors, at: int) -> tuple[Term, int] | None:
     if named is None or reader.scope.plain and named.name != r"\Phi":
         return None
     if group is None or not isinstance(following, y.Group | y.Scripted):
+        if (
+            named.name in ("f", "p")
+            and named.sub is not None
+            and isinstance(bare(named.sub), y.Given)
+        ):
+            found = events.probability(reader, named, y.Name(reader.scope.feature))
+            return (found, at + 1) if found is not None else None
         if named.name == "E" and named.base.font == "bb" and following is not None:
             return _expectation(reader, lambda: reader.product(parts[at + 1 :]), named), len(parts)
         return None
@@ -143,8 +150,11 @@ def _letter_call(reader: Reader, named: Letter, group: y.Group) -> Term | None:
         return None
     args = [letter(side) for side in sides]
     at_feature = all(a and a.name.lower() == scope.feature and a.sup is None for a in args)
-    functional = name in (*c.RISKS, "f", "g", "h", "F") and not isinstance(body, y.Sum)
+    functional = (
+        name in (*c.RISKS, "f", "g", "h", "F") or bool(indices) and name in ("p", "Q", r"\delta")
+    ) and not isinstance(body, y.Sum)
     undeclared = (at_feature or functional) and key not in scope.quantities
+    undeclared |= at_feature and name in c.RULES
     if not (declared or undeclared or len(sides) > 1 and sup is None):
         return None
     if declared and key in scope.quantities and isinstance(body, y.Sum) and name != r"\sigma":

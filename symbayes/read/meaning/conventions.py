@@ -11,13 +11,14 @@ def _set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
-CLASS_NAMES = _set(r"\omega w C c H \theta \Omega y Y G S s \Pi")  # With an index, inside P( ).
+CLASS_NAMES = _set(r"\omega w C c H \theta \Omega y Y G S s \Pi A B")  # With an index, inside P( ).
 CLASS_VARIABLES = _set(r"y Y G C c \omega H t z Z w")  # Alone, or before `=`, inside P( ).
 ACTION_NAMES = _set(r"\alpha a d D \delta")
 PARAMETERS = _set(r"\theta \Theta \mu \Sigma \sigma \phi \varphi \pi \beta \lambda \Lambda w D")
 PROBABILITY_LETTERS = _set("P p f")
 LOSSES = _set(r"\lambda L \ell l C c \Lambda")
 RISKS = _set(r"R \rho r")
+RULES = _set(r"r h f g \delta \alpha \hat{y} \hat{G} \hat{Y} r^* h^*")
 SCORES = _set(r"g \delta a Q h d y s D G F \gamma \Delta \ell J")
 MEANS = (r"\mu", "m", r"\bar{x}")
 COVARIANCES = (r"\Sigma", "S", "C", "K", "V")
@@ -39,7 +40,11 @@ def stem(name: str) -> str:
     r"""The letter under the accents and marks: \mu for \hat{\mu} and for \mu^*."""
     for accent in (r"\hat{", r"\tilde{"):
         name = name.removeprefix(accent)
-    return name.partition("^")[0].rstrip("'").removesuffix("}") if name[:5] != r"\bar{" else name
+    return (
+        name.partition("^")[0].removesuffix("_0").rstrip("'").removesuffix("}")
+        if name[:5] != r"\bar{"
+        else name
+    )
 
 
 def is_model_parameter(t: Term) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from symbayes.read import syntax as y
 from symbayes.read.meaning import conventions as c
-from symbayes.read.meaning import events
+from symbayes.read.meaning import events, letters
 from symbayes.read.meaning.calls import normal
 from symbayes.read.meaning.expressions import COMPARISONS, Reader
 from symbayes.read.meaning.scope import Misread, Scope
@@ -120,14 +120,16 @@ def side(reader: Reader, node: Node) -> Term:
         return reader.term(node)
 
 
-def statement_facts(statement: y.Statement, scope: Scope, averaged: bool = False) -> Iterator[Fact]:
+def statement_facts(
+    statement: y.Statement, scope: Scope, averaged: bool = False, under: Term | None = None
+) -> Iterator[Fact]:
     """All that a statement says. Raises Misread if some of it cannot be a fact."""
     reader, operands = Reader(scope), statement.operands
     for left, relation, right in zip(operands, statement.relations, operands[1:], strict=False):
         if left is None or right is None:
             raise Misread("one side of this relation is missing", relation.span)
         if relation.text == r"\sim" or relation.text in EQUALS and isinstance(left, y.Given):
-            yield from distribution_facts(left, right, scope, averaged)
+            yield from distribution_facts(left, right, scope, averaged, under)
             continue
         for node in items(left):
             if relation.text == r"\in":
@@ -162,8 +164,15 @@ def _membership(reader: Reader, node: Node, home: Node) -> Iterator[Fact]:
             yield from [Holds(part)] if isinstance(part, n.Rel) else []
 
 
-def distribution_facts(left: Node, right: Node, scope: Scope, averaged: bool) -> Iterator[Fact]:
-    """x | y=k ~ N(μ_k, Σ), p(x | ω) ~ N(...) and y ~ Bernoulli(φ)."""
+def distribution_facts(
+    left: Node, right: Node, scope: Scope, averaged: bool, under: Term | None
+) -> Iterator[Fact]:
+    """x | y=k ~ N(μ_k, Σ), p(x | ω) ~ N(...) and y ~ Bernoulli(φ).
+
+    `under` is the class that the sentence has named, as in "under H_1".
+    """
+    if isinstance(left, y.Listing) and left.separators == (":",):
+        under, left = letters.label(Reader(scope), left.items[0]), left.items[1]
     reader, parts = Reader(scope), y.factors(bare(right))
     group = bracket(parts[-1])
     if group is None or len(parts) < 2:
@@ -199,7 +208,7 @@ def distribution_facts(left: Node, right: Node, scope: Scope, averaged: bool) ->
     else:
         return
     classes = [v for v in variables(density) if isinstance(v, n.Index) and v.low is None]
-    given = p.given or tuple(map(s.is_class, classes[:1]))
+    given = p.given or tuple(map(s.is_class, classes[:1] if under is None else [under]))
     if not given and isinstance(event.value, n.Sym):
         yield Has(c.general(event.value), Trait.RANDOM)
         if (

@@ -127,7 +127,11 @@ def _event(reader: Reader, node: Node, is_condition: bool) -> Event | None:
         if name == "e":
             return ERROR
         index = isinstance(reader.bound.get(name), n.Index) or name in scope.class_letters
-        if named.sub is not None and (named.name in c.CLASS_NAMES or named.name in ("A", "B")):
+        if (
+            named.sub is not None
+            and named.name in c.CLASS_NAMES
+            and (not scope.class_words or named.name in ("C", "c", r"\omega"))
+        ):
             return s.is_class(letters.label(reader, named.sub))
         if is_condition and c.stem(named.name) in c.PARAMETERS and not index:
             return None

@@ -176,7 +176,7 @@ def infer_shapes(scope: Scope, terms: Sequence[Term]) -> None:
     by_use()
     for t in letters:
         by_class = all(not isinstance(i, n.Index) or i.low is None for i in t.indices)
-        if _key(t) in scope.bold and len(t.indices) < 2 and not _key(t)[2]:
+        if _key(t) in scope.bold and len(t.indices) < 2 and not t.name.endswith("_0"):
             inference.want(t, inference.matrix if inference._looks_square(t) else inference.vector)
         elif c.stem(t.name) == r"\mu" and len(t.indices) < 2 and by_class:
             inference.want(t, inference.vector)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from symbayes.read import syntax as y
 from symbayes.read.meaning import conventions as c
 from symbayes.read.meaning.scope import Misread, family
-from symbayes.read.meaning.trees import Letter, bare, items, letter, run, word
+from symbayes.read.meaning.trees import Letter, bare, bracket, items, letter, run, spelling, word
 from symbayes.read.syntax import Node
 from symbayes.terms import nodes as n
 from symbayes.terms import symbols as s
@@ -16,9 +16,7 @@ from symbayes.terms.nodes import SCALAR, Term
 if TYPE_CHECKING:
     from symbayes.read.meaning.expressions import Reader
 
-NAMED_SUBSCRIPTS = frozenset(
-    ["r", "s", "e", "t", "b", "w", "B", "W", "FN", "FP", "TP", "TN", "FA", "MD", "ML"]
-)
+NAMED_SUBSCRIPTS = frozenset("rse")
 INDEX_LETTERS = frozenset([*"ijklmncCD", r"\ell"])
 
 
@@ -42,7 +40,7 @@ def _index(reader: Reader, named: Letter) -> Term:
         return scope.index(name)
     if name.lower() in scope.class_words:
         return n.Label(name.lower())
-    return n.Label(name) if name in NAMED_SUBSCRIPTS or scope.plain else scope.index(name)
+    return scope.index(name) if scope.rough and name not in NAMED_SUBSCRIPTS else n.Label(name)
 
 
 def indices(reader: Reader, sub: Node | None) -> tuple[Term, ...]:
@@ -52,13 +50,17 @@ def indices(reader: Reader, sub: Node | None) -> tuple[Term, ...]:
     found: list[Term] = []
     listed = items(sub.body if isinstance(sub, y.Group) else sub)
     for item in listed:
-        text = word(item)
+        text = spelling(item) if reader.scope.plain else word(item)
         parts = y.factors(item)
         known = reader.bound.keys() | reader.scope.class_letters | reader.scope.ranges.keys()
         loose = all(isinstance(p, y.Name) and p.text in known | INDEX_LETTERS for p in parts)
         if text is not None and not loose:
             found.append(n.Label(text))
-        elif isinstance(item, y.Sum | y.Chain | y.Given | y.Symbol) or len(parts) > 3:
+        elif (
+            isinstance(item, y.Sum | y.Chain | y.Given | y.Symbol)
+            or len(parts) > 3
+            or any(map(bracket, parts[1:]))
+        ):
             found.append(label(reader, item))
         else:
             for part in parts:
@@ -123,6 +125,9 @@ def spelled(reader: Reader, named: Letter) -> tuple[str, tuple[Term, ...], Node 
     name, found = named.name, indices(reader, named.sub)
     if name == reader.scope.feature.upper() and ("X", 0, False) not in reader.scope.shapes:
         name = reader.scope.feature
+    has_bias = c.stem(name) != r"\theta" or (name, 0) in reader.scope.quantities
+    if found == (n.ZERO,) and c.stem(name) in c.BIASED and has_bias and not reader.scope.plain:
+        name, found = name + "_0", ()  # Not the member 0 of a family, but a thing apart.
     sup = bare(named.sup) if named.sup is not None else None
     parts = y.factors(sup) if sup is not None else ()
     if parts and parts[0] in (y.Symbol("*"), y.Operator("*")):
@@ -194,7 +199,7 @@ def _plain_symbol(
         return reader.bound[name]
     if not found and name == r"\pi" and (doubled or not scope.pi_is_prior):
         return n.PI
-    if not found and name == "e" and (raised or ("e", 0, False) not in scope.shapes):
+    if not found and name == "e" and (raised or scope.feature != "e"):
         return n.E
     if scope.plain:
         return n.Sym(name, found)

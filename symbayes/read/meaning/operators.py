@@ -23,7 +23,7 @@ from symbayes.read.syntax import Node
 from symbayes.terms import nodes as n
 from symbayes.terms.derivative import derivative
 from symbayes.terms.nodes import SCALAR, Term
-from symbayes.terms.walk import children, map_children, substitute, variables
+from symbayes.terms.walk import children, map_children, skeleton, substitute, variables
 
 if TYPE_CHECKING:
     from symbayes.read.meaning.expressions import Factors, Reader
@@ -299,7 +299,7 @@ def general_member(reader: Reader, first: Term, last: Term, place: Node) -> tupl
     def common(a: Term, b: Term) -> Term:
         if a == b:
             return a
-        alike = map_children(a, lambda _: blank) == map_children(b, lambda _: blank)
+        alike = skeleton(a) == skeleton(b)
         if not alike or not children(a) or isinstance(a, n.Index):
             ends.append((a, b))
             return blank
@@ -310,8 +310,8 @@ def general_member(reader: Reader, first: Term, last: Term, place: Node) -> tupl
     if len(set(ends)) != 1:
         raise Misread("the pattern behind these dots is not clear", place.span)
     low, high = ends[0]
-    if isinstance(high, n.Index):
-        high = n.Sym(high.name) if high.low is None else high
+    if isinstance(high, n.Label) or isinstance(high, n.Index) and high.name not in reader.bound:
+        high = n.Sym(high.name) if high.name not in ("i", "j") else high
     used = {getattr(v, "name", "") for v in variables(first) | variables(last)}
     var = n.Index(next(name for name in "jklmnuv" if name not in used), low, high)
     return var, substitute(body, {blank: var})

@@ -7,7 +7,7 @@ FORMULA = r"⟦(\d+)⟧"
 
 def _any(*alternatives: str) -> re.Pattern[str]:
     """Latin and Cyrillic alternatives start a word; in other scripts there are no spaces."""
-    spaced = [a for a in alternatives if not re.match("[\u3000-\ud7ff⟦(^]", a)]
+    spaced = [a for a in alternatives if not re.match("[\u3000-\ud7ff]", a)]
     others = [a for a in alternatives if a not in spaced]
     words = [rf"(?<![^\W\u3000-\ud7ff])(?:{'|'.join(spaced)})"] if spaced else []
     return re.compile("|".join(words + others), re.IGNORECASE)
@@ -136,6 +136,16 @@ CONDITION = _words(
     " si. cuando frontera quand lorsque frontière se. quando wenn falls grenze если когда границ"
     " 当 若 如果 则 判 边界 决策 とき 場合 境界 なら 경계 이면"
 )
+BOUNDARY = _words(
+    "boundar threshold cross meet. tie. equat solv frontera frontière grenze границ 边界 境界 경계"
+)
+DOMAIN = re.compile(r"(?i)\b(?:for|on|over|para|pour|per|für|при|для)\s*$")
+LOSS = _words(
+    "loss cost penalt perte coût pérdida cost[oe] perda verlust kosten потер 损失 代价 損失"
+)
+DECIDES = _words("decid choos pick predict answer action say. declare reject 判 决策")
+DEFINES = _words("defin let. denot setting writing putting 定义 令 记")
+ASSUMES = _words("assum suppos supon angenommen предполож 假设 假定 仮定 가정")
 BRANCH = re.compile(
     r"^\W*(?:(?:if|for|when|whenever|on|over|with|si|se|para|per|pour|für|wenn|falls|при|для|если|当|若)\b|$)\W*$",
     re.IGNORECASE,

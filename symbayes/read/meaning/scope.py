@@ -19,12 +19,13 @@ class Misread(Exception):
 
 
 def family(name: str, indices: tuple[Term, ...]) -> Family:
-    return name, len(indices), bool(indices) and indices[-1] == n.ZERO and stem(name) in BIASED
+    return name, len(indices), len(indices) > 1 and indices[-1] == n.ZERO and stem(name) in BIASED
 
 
 @dataclass
 class Scope:
     plain: bool = False  # Every letter is a real number, and no convention applies.
+    rough: bool = False  # During the survey, any letter in a subscript may be an index.
     feature: str = "x"
     dimension: str = "d"
     size: int | None = None  # The dimension, where matrices are written out.

@@ -54,7 +54,9 @@ def read_facts(texts: Sequence[str], gaussian: bool = False) -> tuple[Fact, ...]
 
 def read_term(text: str, scope: Scope | None = None) -> Term:
     """One expression. With no scope, every letter is a real number."""
-    found = parse_formula(text)
+    found = parse_formula(
+        f"({text})" if r"\begin{cases}" in text else text
+    )  # Not a system of rows.
     first = found[0] if len(found) == 1 else None
     if isinstance(first, y.Unreadable):
         raise _refusal(first.cause, first.place)

@@ -27,18 +27,20 @@ def survey(section: Section, inherited: Scope, multivariate: bool = False) -> Sc
     scope = deepcopy(inherited) if inherited != Scope() else Scope()
     nodes = [node for line in section.lines for node in walk(line.statement)]
     calls = _calls(scope, section, nodes)
-    _feature(scope, calls)
+    _feature(scope, section, nodes, calls)
     _functions(scope, section, calls)
     _class_words(scope, calls)
     _dimensions(scope, section, nodes, multivariate)
     scope.pi_is_prior |= _pi_is_prior(section, nodes)
     _declared_shapes(scope, section)
+    scope.rough = True
     terms = _rough_terms(scope, section)
+    scope.rough = False
     parts = list(dict.fromkeys(part for t in terms for part in subterms(t)))
     _indices(scope, section, parts)
     _name_dimension(scope, section, parts)
     _declared_shapes(scope, section)
-    if scope.ranges:
+    if any(isinstance(part, n.Index) for part in parts):
         terms = _rough_terms(scope, section)
     infer_shapes(scope, terms)
     _feature_vector(scope, terms)
@@ -46,7 +48,7 @@ def survey(section: Section, inherited: Scope, multivariate: bool = False) -> Sc
 
 
 def _key(named: Letter) -> tuple[str, int]:
-    reader = Reader(Scope())
+    reader = Reader(Scope(rough=True))
     with suppress(Misread):
         name, found, _ = letters.spelled(reader, named)
         return name + "'" * named.primes, len(found)
@@ -84,7 +86,7 @@ def _probabilities(calls: list[Call]) -> Iterator[tuple[tuple[Node, ...], tuple[
     )
 
 
-def _feature(scope: Scope, calls: list[Call]) -> None:
+def _feature(scope: Scope, section: Section, nodes: list[Node], calls: list[Call]) -> None:
     """x, unless another letter takes its place, as y, r and z do in detection."""
     seen: Counter[str] = Counter()
     for named, body in calls:
@@ -98,6 +100,13 @@ def _feature(scope: Scope, calls: list[Call]) -> None:
         by_class = named.sub is not None or any(getattr(letter(r), "sub", None) for r in right)
         if first and first.is_bare and by_class and c.stem(named.name) in ("P", "p", "f", "w"):
             seen[first.name.lower() if len(first.name) == 1 else first.name] += 1
+    if not any(isinstance(node, y.Name) and node.text.lower() == "x" for node in nodes):
+        for line in section.lines:
+            first, signs = line.statement.operands[0], [r.text for r in line.statement.relations]
+            first = first.left if isinstance(first, y.Given) else first
+            subject = letter(items(first)[-1]) if first is not None and signs == [r"\sim"] else None
+            if subject is not None and subject.is_bare and subject.name.lower() in "yrz":
+                seen[subject.name.lower()] += 1
     if seen:
         scope.feature = seen.most_common(1)[0][0]
 
@@ -190,7 +199,7 @@ def _is_transposed(node: Node) -> bool:
         return False
     mark = y.factors(bare(node.sup))[-1] if node.sup is not None else None
     bold = getattr(bare(node.base), "font", "") == "bold"
-    grouped = isinstance(bare(node.base), y.Group)
+    grouped = isinstance(bare(node.base), y.Group) and node.sub is None
     if getattr(mark, "text", "") in ("T", r"\top"):
         return getattr(node.base, "text", "") != "e"
     return (bold or grouped) and (bool(node.primes) or mark == y.Name("t"))
@@ -349,7 +358,7 @@ def _indices(scope: Scope, section: Section, parts: list[Term]) -> None:
         elif isinstance(high, n.Sym) and name not in others and high.name in ("c", "K", "C"):
             scope.class_count = scope.class_count or high.name
         elif name != scope.feature and high != n.INFINITY and (letter_count or name in others):
-            scope.ranges.setdefault(name, (low, high))
+            scope.ranges.setdefault(name, (low if low == n.ZERO else n.ONE, high))
     for p in parts:  # A prior of 1/c.
         if isinstance(p, n.Rel) and isinstance(p.left, n.Prob) and isinstance(p.right, n.Div):
             if p.right.top == n.ONE and isinstance(p.right.bottom, n.Sym) and not p.left.given:

@@ -52,13 +52,18 @@ def unscripted(node: Node) -> Node:
 
 def word(node: Node | None) -> str | None:
     """Text, or letters typed together, in lower case."""
+    text = spelling(node)
+    return text and text.lower()
+
+
+def spelling(node: Node | None) -> str | None:
     node = bare(node) if node is not None else None
     parts = y.factors(node) if node is not None else ()
     if parts and all(isinstance(part, y.Word | y.Function) for part in parts):
-        return " ".join(getattr(p, "text", None) or getattr(p, "name", "") for p in parts).lower()
+        return " ".join(getattr(p, "text", None) or getattr(p, "name", "") for p in parts)
     names = [p for p in parts if isinstance(p, y.Name) and len(p.text) == 1]
     if len(names) == len(parts) > 1 and sum(p.glued for p in names) * 2 >= len(names):
-        return "".join(p.text if p.glued else " " + p.text for p in names).strip().lower()
+        return "".join(p.text if p.glued else " " + p.text for p in names).strip()
     return None
 
 
