@@ -7,8 +7,8 @@ from functools import cmp_to_key
 import sympy as sp
 
 from symbayes.solve import numerics
-from symbayes.solve.forms import root, scaled_to_whole, shortest, tidy
-from symbayes.solve.letters import Case, Expr, hide, log, number_sign
+from symbayes.solve.forms import growth_parts, root, scaled_to_whole, shortest, tidy
+from symbayes.solve.letters import Case, Expr, factored, hide, log, number_sign
 from symbayes.solve.numerics import mp, real
 from symbayes.solve.problem import X
 
@@ -43,15 +43,6 @@ class Comparison:
         return 0 if mp.isnan(total) else int(mp.sign(total))
 
 
-def _parts(density: Expr) -> tuple[Expr, Expr, Expr]:
-    """A constant, a function of x and an exponent, as in c f(x) e^q(x)."""
-    factors = sp.Mul.make_args(density)
-    growing = [f for f in factors if f.as_base_exp()[1].has(X) or isinstance(f, sp.exp)]
-    exponent = sp.Add(*(f.as_base_exp()[1] * log(f.as_base_exp()[0]) for f in growing))
-    rest = sp.factor_terms(sp.Mul(*(f for f in factors if f not in growing)))
-    return *rest.as_independent(X, as_Add=False), exponent
-
-
 def compare(
     pair: tuple[int, int],
     cell: tuple[Expr, Expr],
@@ -67,7 +58,7 @@ def compare(
 
     groups: dict[tuple[Expr, Expr], list[Expr]] = {}
     for weight, density in weighted:
-        constant, f, exponent = _parts(density)
+        constant, f, exponent = growth_parts(density)
         offset, growth = sp.expand(exponent).as_independent(X, as_Add=True)
         key = side(f) * f, growth
         groups.setdefault(key, []).append(side(f) * weight * constant * sp.exp(offset))
@@ -93,7 +84,7 @@ def compare(
     elif len(alike) == 2:
         ((f, p), a), ((g, q), b) = sorted(alike.items(), key=lambda item: -case.sign(item[1]))
         level = _log_ratio(a, -b)
-        ratio = sp.expand_log(sp.log(sp.cancel(f / g)), force=True)
+        ratio = sp.expand_log(sp.log(factored(f / g)), force=True)
         if ratio == 0 and (p - q).is_polynomial(X):
             found = _by_polynomial(found, p - q + level, case)
             if len(found.more) == len(found.less) == 1:
@@ -102,6 +93,9 @@ def compare(
             found = replace(found, roots=_by_substitution(p - q + ratio, level, cell, case))
     else:
         found = replace(found, roots=None)
+    if found.roots is None and found.polynomial is None and len({g for _, g in alike}) == 1:
+        total = sp.Add(*(weight * f for (f, _), weight in alike.items()))
+        found = replace(found, roots=_by_substitution(total, sp.S.Zero, cell, case))
     if found.roots is None and found.polynomial is None:
         found = replace(found, roots=_by_powers(found.terms, case))
     if found.roots is not None or sp.Tuple(*cell, *found.terms).free_symbols - {X}:
@@ -115,7 +109,7 @@ def _log_ratio(a: Expr, b: Expr) -> Expr:
 
 def _logs(more: tuple[Expr, Expr], less: tuple[Expr, Expr]) -> tuple[Expr, Expr]:
     """Of two weighted densities, with the constants gathered on the right."""
-    (a, _, p), (b, _, q) = _parts(more[1]), _parts(less[1])
+    (a, _, p), (b, _, q) = growth_parts(more[1]), growth_parts(less[1])
     return p, q + _log_ratio(less[0] * b, more[0] * a)
 
 
@@ -150,11 +144,12 @@ def _roots(coefficients: list[Expr], case: Case) -> tuple[Expr, ...] | None:
         half = root(square, case)
         ends = centre - half, centre + half
         return ends if any(p.exp == sp.S.Half for p in half.atoms(sp.Pow)) else (*map(tidy, ends),)
-    polynomial = sp.Poly(coefficients, X)
+    hidden, back = hide(sp.Tuple(*coefficients))
+    polynomial = sp.Poly(list(hidden), X)
     factors = [f for f, times in polynomial.factor_list()[1] if times % 2]
     roots: list[Expr] = []
     for factor in factors:
-        inner = factor.all_coeffs()
+        inner = [c.xreplace(back) for c in factor.all_coeffs()]
         if factor.degree() <= 2:
             case.sign(inner[0])
             roots += _roots(inner, case) or ()
@@ -165,8 +160,10 @@ def _roots(coefficients: list[Expr], case: Case) -> tuple[Expr, ...] | None:
         elif factor.degree() == 4 and not any(inner[1::2]):
             squares = _roots(inner[::2], case) or ()
             roots += [s * sp.sqrt(u) for u in squares if case.sign(u) > 0 for s in (-1, 1)]
-        elif factor.domain.is_ZZ or factor.domain.is_QQ:
-            roots += [r.evalf(numerics.DIGITS) for r in factor.real_roots(radicals=False)]
+        elif all(c.is_Rational for c in inner):
+            roots += [
+                r.evalf(numerics.DIGITS) for r in sp.Poly(inner, X).real_roots(radicals=False)
+            ]
         else:
             return None
     return tuple(sorted(roots, key=cmp_to_key(case.compare)))
@@ -192,7 +189,7 @@ def _by_substitution(
 
 def _by_powers(terms: Weighted, case: Case) -> tuple[Expr, ...] | None:
     """The roots of a sum that is a rational function of one exponential, e^(kx)."""
-    shared = sp.exp(-_parts(terms[0][1])[2])
+    shared = sp.exp(-growth_parts(terms[0][1])[2])
     total = sp.Add(*(weight * sp.powsimp(f * shared, combine="exp") for weight, f in terms))
     slopes = {e: sp.expand(e.args[0].diff(X)) for e in total.atoms(sp.exp) if e.has(X)}
     rates = sorted({rate for rate in slopes.values() if rate != 0}, key=sp.default_sort_key)
@@ -208,7 +205,10 @@ def _by_powers(terms: Weighted, case: Case) -> tuple[Expr, ...] | None:
     total = total.xreplace({e: e.subs(X, 0) * u**k for e, k in powers.items()})
     if total.has(X) or not total.is_rational_function(u):
         return None
-    constant, varying = sp.numer(sp.factor(total)).as_independent(u, as_Add=False)
+    small = all(e.args[0].is_Integer and abs(e.args[0]) < 9 for e in total.atoms(sp.exp))
+    constant, varying = sp.numer((sp.factor if small else factored)(total)).as_independent(
+        u, as_Add=False
+    )
     roots = _roots(_coefficients(case.sign(constant) * varying, u, case), case)
     if roots is None:
         return None

@@ -4,13 +4,23 @@ from itertools import permutations
 
 import sympy as sp
 
-from symbayes.solve.letters import Case, Expr, hide, log
+from symbayes.solve.letters import Case, Expr, factored, hide, log
+from symbayes.solve.problem import X
 
 _LONGEST_POWER = 60  # Bits, for several logarithms to be written as one.
 
 
+def growth_parts(density: Expr) -> tuple[Expr, Expr, Expr]:
+    """A constant, a function of x and an exponent, as in c f(x) e^q(x)."""
+    factors = sp.Mul.make_args(density)
+    growing = [f for f in factors if f.as_base_exp()[1].has(X) or isinstance(f, sp.exp)]
+    exponent = sp.Add(*(f.as_base_exp()[1] * log(f.as_base_exp()[0]) for f in growing))
+    rest = sp.factor_terms(sp.Mul(*(f for f in factors if f not in growing)))
+    return *rest.as_independent(X, as_Add=False), exponent
+
+
 def shortest(value: Expr) -> Expr:
-    return min(sp.factor(value), sp.expand(value), key=sp.count_ops)
+    return min(factored(value), sp.expand(value, log=False, power_exp=False), key=sp.count_ops)
 
 
 def _one_logarithm(groups: dict[Expr, Expr]) -> None:

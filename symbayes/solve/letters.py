@@ -82,7 +82,7 @@ class Letters:
         if value not in self._reduced:
             if value.is_Add and not value.is_rational_function() and (sign := self._summed(value)):
                 return self._reduced.setdefault(value, (sign, sp.S.One))
-            parts = [self._factor(f) for f in sp.Mul.make_args(_factored(value))]
+            parts = [self._factor(f) for f in sp.Mul.make_args(factored(value))]
             self._reduced[value] = int(sp.prod(s for s, _ in parts)), sp.Mul(*(r for _, r in parts))
         return self._reduced[value]
 
@@ -101,7 +101,7 @@ class Letters:
             return sign, sp.S.One
         for assumed in self.positive:
             if assumed.has(*factor.free_symbols) and (
-                sign := self._evident(sp.cancel(factor / assumed))
+                sign := self._evident(factored(factor / assumed))
             ):
                 return sign, sp.S.One
         if not factor.is_Add or factor.is_rational_function():
@@ -110,7 +110,7 @@ class Letters:
             return sign, sp.S.One
         if (joined := sp.logcombine(factor, force=True)).func == sp.log:
             return self._factor(joined)
-        parts = [_factored(part) for part in _by_transcendental(factor)]
+        parts = [factored(part) for part in _by_transcendental(factor)]
         if len(parts) == 2 and factor.has(sp.exp):  # Positive terms compare as their logs do.
             low, high = sorted(parts, key=lambda part: self.sign(part) or 0)
             if (self.sign(low), self.sign(high)) == (-1, 1):
@@ -172,7 +172,8 @@ def hide(value: Expr) -> tuple[Expr, dict[Expr, Expr]]:
     return value.xreplace(hidden), {symbol: part for part, symbol in hidden.items()}
 
 
-def _factored(value: Expr) -> Expr:
+def factored(value: Expr) -> Expr:
+    """SymPy's own factoring would take e^2000 for a polynomial of degree 2000."""
     hidden, back = hide(value)
     return sp.factor(hidden).xreplace(back)
 

@@ -122,7 +122,8 @@ def mass(piece: Piece) -> Expr | None:
     """The integral of a piece in closed form."""
     if piece.primitive is None:
         return None
-    return limit(piece.primitive, piece.high, "-") - limit(piece.primitive, piece.low, "+")
+    area = limit(piece.primitive, piece.high, "-") - limit(piece.primitive, piece.low, "+")
+    return min(area, sp.expand_mul(area, deep=False), key=sp.count_ops)
 
 
 def partition(problem: Problem, densities: Sequence[Density], case: Case) -> Line:

@@ -62,14 +62,14 @@ def decide(problem: Problem, point: Point) -> Decision:
         # Only ratios matter, so the largest likelihood is divided out and nothing underflows.
         possible = [v for v, p in zip(values, priors, strict=True) if v != -sp.oo and p != 0]
         top = max(possible, key=lambda v: v.evalf() if v.is_number else 0, default=0)
-        scaled = [sp.S.Zero if v == -sp.oo else _exp(v - top) for v in values]
+        scaled = [sp.S.Zero if v == -sp.oo else _exp(v - top, problem) for v in values]
     else:
         scaled = list(values)
     joint = [prior * value for prior, value in zip(priors, scaled, strict=True)]
     if not any(joint):
         return Decision(point=point, likelihoods=values, in_logs=in_logs, best=everything)
-    posteriors = tuple(_tidy(value / sp.Add(*joint)) for value in joint)
-    risks = tuple(_tidy(_dot(row, joint) / sp.Add(*joint)) for row in problem.loss)
+    posteriors = tuple(value / sp.Add(*joint) for value in joint)
+    risks = tuple(_dot(row, joint) / sp.Add(*joint) for row in problem.loss)
 
     signs = {
         (a, b): _sign(problem.gain(a, b), scaled, problem.letters)
@@ -89,13 +89,10 @@ def decide(problem: Problem, point: Point) -> Decision:
     )
 
 
-def _exp(power: Expr) -> Expr:
+def _exp(power: Expr, problem: Problem) -> Expr:
     """Numbers become floats, whose exponents have no limit. Equal powers give equal floats."""
-    return sp.exp(power.evalf(TIE_DIGITS, maxn=2 * TIE_DIGITS) if power.is_number else power)
-
-
-def _tidy(value: Expr) -> Expr:
-    return sp.factor(value) if value.free_symbols and value.is_rational_function() else value
+    exact = problem.letters.symbols
+    return sp.exp(power if exact else power.evalf(TIE_DIGITS, maxn=2 * TIE_DIGITS))
 
 
 def _dot(weights: Sequence[Expr], values: Sequence[Expr]) -> Expr:

@@ -175,7 +175,7 @@ class Chances:
         )
 
     def mistakes(self, problem: Problem) -> list[tuple[int, int]]:
-        """Each action that names a class, with each other class."""
-        classes = range(len(problem.classes))
+        """Each action that names a class, with each other class that can occur."""
+        classes = [j for j, c in enumerate(problem.classes) if c.prior != 0]
         pairs = ((a, j) for a in range(len(self.of)) for j in classes)
         return [(a, j) for a, j in pairs if problem.named(a) not in (None, j)]

@@ -9,6 +9,7 @@ import sympy as sp
 
 from symbayes.solve import numerics
 from symbayes.solve.fields import Numbers, fail, listed
+from symbayes.solve.forms import growth_parts
 from symbayes.solve.letters import Case, Expr
 from symbayes.solve.numerics import mp, real
 from symbayes.solve.problem import Density, Phi, Piece, X
@@ -108,6 +109,24 @@ def _fault(cells: list[Any], centre: Any, scale: Any) -> str:
     return ""
 
 
+def _by_parts(summand: Expr) -> Expr | None:
+    """The antiderivative of a polynomial times e^q, for q linear or quadratic."""
+    constant, f, q = growth_parts(summand)
+    if not (f.is_polynomial(X) and q.is_polynomial(X) and sp.degree(q, X) in (1, 2)):
+        return None
+    rest, slope, outside = sp.Poly(f, X), sp.Poly(q.diff(X), X), sp.S.Zero
+    while rest.degree() >= slope.degree():
+        part = rest.LC() / slope.LC() * X ** (rest.degree() - slope.degree())
+        outside += part
+        rest = sp.Poly(sp.expand(rest.as_expr() - part.diff(X) - part * q.diff(X)), X)
+    found = constant * outside * sp.exp(q)
+    if not rest.is_zero:  # What is left is a multiple of a normal density.
+        centre, sd = sp.factor(-slope.TC() / slope.LC()), sp.sqrt(-1 / slope.LC())
+        area = constant * rest.as_expr() * sp.exp(q.subs(X, centre)) * sd * sp.sqrt(2 * sp.pi)
+        found += sp.powsimp(area) * Phi((X - centre) / sd)
+    return found
+
+
 def _primitive(formula: Expr, low: Expr, high: Expr, case: Case) -> Expr | None:
     """An antiderivative that is continuous here. SymPy is asked only where it answers quickly."""
     from sympy.integrals.manualintegrate import manualintegrate
@@ -118,7 +137,10 @@ def _primitive(formula: Expr, low: Expr, high: Expr, case: Case) -> Expr | None:
             return None
     if sp.count_ops(formula) > 40:
         return None
-    found = (sp.integrate if formula.is_polynomial(X) else manualintegrate)(formula, X)
+    parts = [_by_parts(f) for f in sp.Add.make_args(sp.expand_mul(formula, deep=False))]
+    if None in parts:
+        parts = [(sp.integrate if formula.is_polynomial(X) else manualintegrate)(formula, X)]
+    found = sp.Add(*parts)
     if found.has(sp.Piecewise):  # Letters take no special values.
         found = found.replace(sp.Piecewise, lambda *pairs: _generic(pairs, case))
     found = found.replace(sp.erf, lambda z: 2 * Phi(sp.sqrt(2) * z) - 1)

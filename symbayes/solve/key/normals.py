@@ -92,6 +92,7 @@ class _Key:
     def weights(self, j: int) -> tuple[Array, Array, Expr]:
         """The inverse covariance, and the linear and constant terms."""
         g, prior = self.normals[j], self.sheet.problem.classes[j].prior
+        inverse: Array
         if self.exact:
             inverse, centre = np.array(matrices.entries(g.matrix.inv())), np.array(g.mean)
         else:

@@ -9,7 +9,7 @@ from symbayes.solve.forms import tidy
 from symbayes.solve.key.display import decimal, terminates
 from symbayes.solve.key.risk import Totals, errors_and_risk
 from symbayes.solve.key.sheet import RISK, Line, Sheet, any_of, label, listing
-from symbayes.solve.letters import Expr
+from symbayes.solve.letters import Expr, factored
 from symbayes.solve.points import Decision
 from symbayes.solve.problem import Binary, Gaussian, Point
 from symbayes.solve.solution import Answer
@@ -42,7 +42,7 @@ def verdict(sheet: Sheet, decision: Decision) -> Text:
 
 def _likelihoods(sheet: Sheet, decision: Decision, x: Term) -> list[Expr]:
     """Write out those that the file does not list, and give them as the next lines use them."""
-    values, show = [], sheet.show
+    values, show, letters = [], sheet.show, sheet.problem.letters.symbols
     for j, value in enumerate(decision.likelihoods or ()):
         model, symbol = sheet.problem.classes[j].likelihood, s.likelihood(x, label(j))
         if isinstance(model, Binary):
@@ -55,11 +55,11 @@ def _likelihoods(sheet: Sheet, decision: Decision, x: Term) -> list[Expr]:
             if small or isinstance(model, Gaussian):
                 reason = "The logarithm of the likelihood here."
                 sheet.chain(n.ln(symbol), *sheet.result(tidy(value), reason, "given"))
-                value = sp.exp(value.evalf(30) if value.is_number else value)
+                value = sp.exp(value if letters else value.evalf(30))
             else:
                 value = sp.exp(value.doit())
                 sheet.chain(symbol, *sheet.result(value, "The likelihood here.", "given"))
-                value = value.evalf(30) if value.is_number and not value.is_Rational else value
+                value = value if value.is_Rational or letters else value.evalf(30)
         values.append(value)
     return values
 
@@ -84,7 +84,7 @@ def work(sheet: Sheet, decision: Decision) -> None:
     priors = [c.prior for c in problem.classes]
     evidence = sp.Add(*(v * p for v, p in zip(values, priors, strict=True)))
     posteriors = [v * p / evidence for v, p in zip(values, priors, strict=True)]
-    posteriors = [sp.factor(p) if p.is_rational_function() else p for p in posteriors]
+    posteriors = [factored(p) if p.free_symbols else p for p in posteriors]
     known = sheet.define((s.likelihood(x, label(j)), show(v)) for j, v in enumerate(values))
     joint = [show.times(v, p) for v, p in zip(values, priors, strict=True)]
     sheet.chain(
@@ -95,6 +95,9 @@ def work(sheet: Sheet, decision: Decision) -> None:
         facts=known,
     )
     for j in sheet.classes:
+        if priors[j] == 0:
+            sheet.chain(s.posterior(label(j), x), Line(n.ZERO, "Its prior is 0.", "given"))
+            continue
         sheet.chain(
             s.posterior(label(j), x),
             Line(s.likelihood(x, label(j)) * s.prior(label(j)) / s.evidence(x), "Bayes' theorem."),

@@ -10,7 +10,7 @@ from symbayes.derive import model
 from symbayes.kernel.judge import check
 from symbayes.kernel.verdicts import Proved
 from symbayes.solve.key.display import Display, decimal, terminates
-from symbayes.solve.letters import Expr
+from symbayes.solve.letters import Expr, factored
 from symbayes.solve.problem import Problem
 from symbayes.terms import nodes as n
 from symbayes.terms import symbols as s
@@ -130,7 +130,7 @@ class Sheet:
     def cell(self, value: Expr) -> Text:
         """For a table: the decimal, after the fraction if that is short."""
         if not value.is_number or value.is_Integer:
-            return (self.show(value),)
+            return (self.show(factored(value)),)
         if not value.is_Rational or value.q >= 1000 or (self.problem.decimal and terminates(value)):
             return (decimal(value),)
         return (self.show(value), *(() if terminates(value) else (" ≈ ", decimal(value))))
