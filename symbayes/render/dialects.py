@@ -113,8 +113,9 @@ def _typst_text(text: str) -> str:
 
 
 def _word_math(latex: str) -> str:
-    """LibreOffice refuses a bracket whose partner is on another row, unless it is text."""
-    return re.sub(r"\\bigg?[lr]([\][()]|\\[{}])", r"\\text{\1}", latex)
+    """LibreOffice takes a bracket whose partner is on another row only as text, and no brace."""
+    square = re.sub(r"(\\bigg?)l\\\{", r"\1l[", re.sub(r"(\\bigg?)r\\\}", r"\1r]", latex))
+    return re.sub(r"\\bigg?[lr]([\][()])", r"\\text{\1}", square)
 
 
 def _in_line(element: str) -> str:

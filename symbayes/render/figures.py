@@ -29,6 +29,7 @@ _UNDATED = {
     "svg": {"Date": None, "Creator": None, "Format": None, "Type": None},
     "png": {"Software": None},
 }
+_MATHTEXT = MathTextParser("path")
 _Label = Callable[[Text], str]
 
 
@@ -39,7 +40,7 @@ def _label(text: Text, notation: Notation) -> str:
         if isinstance(part, str):
             return printable(part).replace("$", r"\$")
         try:
-            MathTextParser("path").parse(f"${part.latex}$")
+            _MATHTEXT.parse(f"${part.latex}$")
         except ValueError:
             return shown(unicode(part.latex))
         return f"${part.latex}$"
