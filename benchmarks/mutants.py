@@ -83,8 +83,6 @@ def sites(path, step):
 
 def is_true(claim, facts, mutated):
     """Whether the changed side still stands to the old side as the original did."""
-    if mutated is None or mutated.right == claim.right:
-        return None
     truth = holds(replace(claim, right=mutated.right), facts)
     if truth is False and mutated.relation == Relation.SAME_DECISION != claim.relation:
         # In a discriminant, "=" also allows a class-free term to be dropped.
@@ -93,19 +91,27 @@ def is_true(claim, facts, mutated):
 
 
 def outcome(step, claim, facts, line, mutant):
-    report, asked = verified(mutant)
+    try:
+        report, asked = verified(mutant)
+    except Exception:
+        return UNSURE
     start = step.place.cell, step.place.line, step.place.column
     twins = (s for s in report.steps if (s.place.cell, s.place.line, s.place.column) == start)
     twin = next(twins, None)
-    truth = is_true(claim, facts, asked[twin.place][0] if twin and twin.place in asked else None)
+    # Doubt counts against us: a slip that was not read as a change to a step is taken to be false.
+    is_read = twin and twin.place in asked and twin.term != step.term
+    truth = is_true(claim, facts, asked[twin.place][0]) if is_read else False
     if truth:
         return TRUE
+    if report.status() == "ok" or (twin and twin.verdict in ("proved", "tested")):
+        return ACCEPTED
+    if truth is None:
+        return BEYOND
     wrong = next((other.place for other in report.steps if other.verdict == "wrong"), None)
-    if wrong and wrong.cell == step.place.cell and wrong.line <= line <= wrong.end_line:
-        return FOUND if truth is False else BEYOND
-    # Doubt counts against us: a mutant that is neither evaluated nor found is taken to be false.
-    passed = report.status() == "ok" or (twin and twin.verdict in ("proved", "tested"))
-    return ACCEPTED if passed else ELSEWHERE if wrong else UNSURE
+    on_line = wrong and wrong.cell == step.place.cell and wrong.line <= line <= wrong.end_line
+    if on_line or (twin and wrong == twin.place):  # A dropped term may leave its line empty.
+        return FOUND
+    return ELSEWHERE if wrong else UNSURE
 
 
 def mutate(most, path):

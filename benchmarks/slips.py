@@ -18,10 +18,14 @@ _SWAPS = {
 }
 # What is not mathematics: words, labels and lengths.
 _SPARED = re.compile(
-    r"\\(text|label|tag|[hv]space|begin|end|textcolor)\*?\{[^{}]*\}|\\\\\[.*?\]|%.*"
+    r"\\(text|label|tag|[hv]space|begin|end|textcolor)\*?\{[^{}]*\}|\\\\\[.*?\]|(%|\\why).*"
 )
+_STRUCTURE = re.compile(r"\\\\|&|\n|[$=<>]|\\[lg]eq?\b|\\[Bb]igg?[lr]")  # No term holds these.
 _TOKEN = re.compile(r"\\[A-Za-z]+|\\.|.", re.S)
-_OPENS, _CLOSES = {"(", "[", "{", r"\{", r"\left"}, {")", "]", "}", r"\}", r"\right"}
+_OPENS, _CLOSES = (
+    {"(", "[", "{", r"\{", r"\left", r"\lVert", r"\lvert"},
+    {")", "]", "}", r"\}", r"\right", r"\rVert", r"\rvert"},
+)
 
 
 def slips(text):
@@ -33,7 +37,7 @@ def slips(text):
                 if not any(found.start() in stretch for stretch in spared):
                     yield kind, *found.span(), new
     for start, end in _summands(text):
-        if not re.search(r"\\\\|&|\n|[$=<>]|\\[lg]eq?\b|\\[Bb]igg?[lr]", text[start:end]):
+        if not _STRUCTURE.search(term := text[start:end]) and not term.count(r"\|") % 2:
             yield "a dropped term", start, end, " "
 
 
