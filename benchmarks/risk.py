@@ -6,6 +6,7 @@ Both start from the same floating-point means and covariances, with equal priors
 The reference shares no code with either: mpmath at 30 digits, by closed forms and plain quadrature.
 """
 
+import os
 import tempfile
 import time
 import warnings
@@ -111,10 +112,11 @@ def whole_command(chance: np.random.Generator) -> None:
     )
     with tempfile.TemporaryDirectory() as folder:
         (problem := Path(folder, "problem.toml")).write_text(text)
-        start = time.perf_counter()
+        start, before = time.perf_counter(), sum(os.times()[2:4])
         command = [executable, "-m", "symbayes", "solve", problem, "-o", Path(folder, "key.pdf")]
         run(command, check=True, stderr=DEVNULL)
-    print(f"\nd = 100 with 17-digit entries, from file to PDF: {time.perf_counter() - start:.1f} s")
+    wall, processor = time.perf_counter() - start, sum(os.times()[2:4]) - before
+    print(f"\nd = 100, from file to PDF: {wall:.1f} s, with {processor:.1f} s of processor time")
 
 
 if __name__ == "__main__":

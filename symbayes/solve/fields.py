@@ -138,7 +138,7 @@ class Numbers:
         self._pi_is_letter = pi_is_letter
         self.spellings: dict[sp.Symbol, n.Term] = {}
         self.needed: list[Expr] = []
-        self.decimals = self.fractions = 0
+        self.decimal = False  # Whether any number is written with a point or a per cent sign.
         self._values: dict[Expr, Expr] = {}  # Letters that an equation gives in other letters.
         self._signed: dict[Expr, Expr] = {}
         self._positive: list[Expr] = list(needed)
@@ -240,9 +240,7 @@ class Numbers:
 
     def formula(self, value: Any, place: str, feature: bool = False) -> Expr:
         if (number := plain_number(value, place)) is not None:
-            if number.is_Rational and number.q > 1:
-                self.fractions += "/" in str(value)
-                self.decimals += "/" not in str(value)
+            self.decimal |= number.is_Rational and number.q > 1 and "/" not in str(value)
             return number
         from symbayes.read.meaning.strings import read_term
 

@@ -34,10 +34,11 @@ def _one_logarithm(groups: dict[Expr, Expr]) -> None:
     powers = [(special.args[0], weight / unit) for special, weight in logs if weight]
     if powers and sum(abs(k) * max(r.p, r.q).bit_length() for r, k in powers) < _LONGEST_POWER:
         product = sp.Mul(*(r**k for r, k in powers))
-        base, power = (product > 1 and sp.perfect_power(product)) or (product, 1)
-        for special, _ in logs:
-            del groups[special]
-        groups[log(base)] = unit * power
+        base, power = sp.perfect_power(max(product, 1 / product)) or (max(product, 1 / product), 1)
+        if sp.S(base).p <= max(1000, *(max(r.p, r.q) for r, _ in powers)):
+            for special, _ in logs:
+                del groups[special]
+            groups[sp.log(base)] = unit * int(power) * sp.sign(product - 1)
 
 
 def tidy(value: Expr) -> Expr:

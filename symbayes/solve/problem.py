@@ -140,7 +140,7 @@ class Problem:
     spellings: Mapping[sp.Symbol, Term]
     assumed: tuple[Fact, ...]
     needed: tuple[Expr, ...]  # Positive, or the file would make no sense; not among `assumed`.
-    decimal: bool  # The file writes decimals rather than fractions, so the key does.
+    decimal: bool  # The file has decimals, so the key prefers them to fractions.
     unbiased: bool
     counted: bool  # The priors are the shares of the samples.
     rounded: bool  # An estimate has no closed form, so no result is exact.
@@ -154,6 +154,13 @@ class Problem:
             sp.factor(self.weight(other, j) - self.weight(action, j))
             for j in range(len(self.classes))
         )
+
+    @property
+    def is_zero_one(self) -> bool:
+        """Whether each class has its action, whose loss is 1 if it is wrong and else 0."""
+        names = [c.name for c in self.classes]
+        wanted = tuple(tuple(int(action != name) for name in names) for action in self.actions)
+        return set(self.actions) == set(names) and self.loss == wanted
 
     def named(self, action: int) -> int | None:
         """The class that an action names; none for reject and the like."""

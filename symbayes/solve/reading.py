@@ -42,8 +42,9 @@ def _decoded(data: bytes) -> str:
 
 
 def parse(text: str, name: str = "problem") -> Problem:
+    text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\N{NO-BREAK SPACE}", " ")
     try:
-        raw = tomllib.loads(text.replace("\r\n", "\n").replace("\r", "\n"), parse_float=Decimal)
+        raw = tomllib.loads(text, parse_float=Decimal)
     except (ValueError, RecursionError) as error:
         hint = " Put LaTeX in single quotes." if "\\" in str(error) else ""
         fail("", f"not valid TOML: {error}.{hint}")
@@ -147,7 +148,7 @@ def _problem(
         spellings=numbers.spellings,
         assumed=numbers.facts,
         needed=tuple(dict.fromkeys(map(numbers.settled, (*needed, *numbers.needed)))),
-        decimal=numbers.decimals > 0 and not numbers.fractions,
+        decimal=numbers.decimal,
         unbiased=unbiased,
         counted=counted,
         rounded=any(c.family == "cauchy" and c.samples for c in classes),

@@ -57,7 +57,7 @@ LINE = [
             ("P_1", family("laplace", loc="-a", scale="b")),
             ("P_2", family("laplace", loc="a", scale="b")),
         ],
-        {"assume": ["a > 0"]},
+        {"assume": ["a > 0", "b = 2"]},
         lambda P_1, a, b: [(P_1, stats.laplace(-a, b)), (1 - P_1, stats.laplace(a, b))],
         [{"P_1": p, "a": 1, "b": 2} for p in (0.6, 0.9, 0.1)],
         id="priors that are understood to sum to one",
@@ -148,3 +148,16 @@ def test_correlated_features(answer):
     found = answer(*classes, assume=["m > 0", r"|\rho| < 1"])
     assert (found["shape"], found["conditions"]) == ("hyperplane", [])
     assert at(found["bayes_risk"], {"m": 2, "rho": -0.5}) == pytest.approx(stats.norm.cdf(-2))
+
+
+def test_a_typed_normal_density(answer):
+    density = r"\frac{1}{\sqrt{2\pi}\sigma} e^{-\frac{(x-m)^2}{2\sigma^2}}"
+    other = family("normal", mean=0, sd=r"\sigma")
+    found = answer((0.5, {"density": density}), (0.5, other), assume=["m > 0"])
+    assert at(found["bayes_risk"], {"m": 6, "sigma": 2}) == pytest.approx(stats.norm.cdf(-1.5))
+
+
+def test_an_observation_is_decided_only_if_the_assumptions_decide_it(answer):
+    classes = ("p", family("normal", mean=0, var=1)), ("1 - p", family("normal", mean=2, var=1))
+    found = answer(*classes, assume=["0.4 < p < 0.6"], at=[1, 2000])
+    assert [point["action"] for point in found["points"]] == [None, "b"]

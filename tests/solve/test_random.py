@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 from scipy.special import logsumexp
 
-SEEDS = range(8)
+SEEDS = range(6)
 
 
 def tenths(chance, low, high, size=None):

@@ -118,6 +118,7 @@ def test_bad_observation(problem, likelihood, at, message):
         lambda text: text.replace("\n", "\r\n").encode(),
         lambda text: text.replace("occupation", "métier").encode("cp1252"),
         lambda text: text.upper().encode(),
+        lambda text: text.replace(" = ", "\N{NO-BREAK SPACE}= ").encode(),
         lambda text: text.replace("cancer = ", "Cancer = ").encode(),
         lambda text: text.replace('"10%"', '"1/10"').replace('"90%"', "9e-1").encode(),
     ],

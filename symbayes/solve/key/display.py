@@ -207,6 +207,8 @@ class Display:
     def scaled(self, weight: Expr, term: Term) -> Term:
         if weight.could_extract_minus_sign() and not weight.is_Add:
             return negated(self.scaled(-weight, term))
+        if weight.free_symbols and isinstance(term, n.Prob):  # Not "p p(x)".
+            return n.mul(term, self(weight))
         return term if weight == 1 else n.mul(self(weight), term)
 
     def positive(self, value: Expr) -> n.Rel:

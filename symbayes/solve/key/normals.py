@@ -89,6 +89,14 @@ class _Key:
         cov = self.covariance(j)
         return self.formula(mean(self.sheet, j), cov.inv, n.det(cov), s.prior(j), self.x)
 
+    def weight_names(self, j: Term) -> tuple[Term, Term, Term]:
+        big, w = n.Sym("W", (j,), shape=(self.d, self.d)), n.Sym("w", (j,), shape=(self.d, 1))
+        return big, w, n.Sym("w", (j, n.ZERO))
+
+    def matrix_form(self, big: Term, w: Term, bias: Term) -> Term:
+        linear = w.T * self.x + bias
+        return linear if self.linear else self.x.T * big * self.x + linear
+
     def weights(self, j: int) -> tuple[Array, Array, Expr]:
         """The inverse covariance, and the linear and constant terms."""
         g, prior = self.normals[j], self.sheet.problem.classes[j].prior
@@ -108,13 +116,9 @@ class _Key:
             return
         inverse, w, constant = self.weights(j)
         if not self.expanded:
-            named = {
-                n.Sym("W", (label(j),), shape=(self.d, self.d)): show.matrix(-inverse / 2),
-                n.Sym("w", (label(j),), shape=(self.d, 1)): show.column(w),
-                n.Sym("w", (label(j), n.ZERO)): decimal(constant)
-                if constant.is_number
-                else show(constant),
-            }
+            bias = show(tidy(constant)) if self.exact else decimal(constant)
+            values = show.matrix(-inverse / 2), show.column(w), bias
+            named = zip(self.weight_names(label(j)), values, strict=True)
             lead = ("For class ", *sheet.class_(j), ",")
             sheet.blocks.append(model.Suppose(lead, sheet.define(named)[self.linear :]))
             return
@@ -150,23 +154,21 @@ class _Key:
             " without the terms that all classes share.",
         )
         if not self.expanded:
-            big, w = n.Sym("W", (j,), shape=(self.d, self.d)), n.Sym("w", (j,), shape=(self.d, 1))
-            bias, mu, cov = n.Sym("w", (j, n.ZERO)), mean(sheet, j), self.covariance(j)
+            (big, w, bias), mu, cov = self.weight_names(j), mean(sheet, j), self.covariance(j)
             constant = -HALF * mu.T * cov.inv * mu + n.ln(s.prior(j))
             named = {
                 big: -HALF * cov.inv,
                 w: cov.inv * mu,
                 bias: constant - HALF * n.ln(n.det(cov)),
             }
-            form = x.T * big * x + w.T * x + bias
-            if self.linear:
-                named, form = {w: named[w], bias: constant}, w.T * x + bias
+            named = {w: named[w], bias: constant} if self.linear else named
+            form = self.matrix_form(big, w, bias)
             facts = sheet.define({s.score(j, x): form, **named})
             sheet.blocks.append(model.Suppose(("In matrix form,",), facts))
             sheet.say(
-                "The case and the boundary's shape are found in exact rational arithmetic, and the "
-                f"weights below in {'it too' if self.exact else 'floating point'}. "
-                "Long numbers are rounded."
+                "The case and the boundary's shape are found in exact rational arithmetic"
+                + (". " if self.exact else ", and the weights below in floating point. ")
+                + "Long numbers are rounded."
             )
         for k in sheet.classes:
             self.discriminant(k)
@@ -204,6 +206,12 @@ class _Key:
             if parts and self.answer.case.letters.sign(parts[0][1]) == -1:
                 last = n.Rel(show(-varying), "<", show(tidy(constant)))
             lines.append(Line(last, "Put in the discriminants, and clear the fractions."))
+        else:
+            first, second = self.weight_names(over), self.weight_names(under)
+            known = {s.score(over, x): self.matrix_form(*first)}
+            known[s.score(under, x)] = self.matrix_form(*second)
+            gaps = self.matrix_form(*(a - b for a, b in zip(first, second, strict=True)))
+            lines.append(Line(n.Rel(gaps, ">", show(level)), "Put in the discriminants."))
         sheet.chain(
             test,
             *lines,
@@ -215,9 +223,13 @@ class _Key:
             _SHAPES[found.shape][self.d > 2],
             ".",
         )
-        return lines[-1].term if lines else test
+        condition = lines[-1].term
+        assert isinstance(condition, n.Rel)
+        # The boundary itself is a tie, and belongs to the action listed first.
+        closed: n.Comparison = ">=" if condition.op == ">" else "<="
+        return replace(condition, op=closed) if found.first < found.second else condition
 
-    def boundaries(self) -> Term | None:
+    def boundaries(self) -> Term:
         sheet, space = self.sheet, self.space
         sheet.heading("The boundary" if len(space.boundaries) == 1 else "The boundaries")
         tests = [self.boundary(found) for found in space.boundaries]
@@ -236,7 +248,10 @@ class _Key:
         if self.d == 2:
             figures.regions(sheet, self.normals, self.answer.case)
         if not space.order:
-            return None
+            if sheet.problem.is_zero_one:
+                return n.Extremum("argmax", s.j, s.score(s.j, self.x))
+            action = n.Index("i", n.ONE, n.term(len(sheet.actions)))
+            return n.Extremum("argmin", action, s.conditional_risk(action, self.x))
         return n.Cases(tuple(zip(names, tests, strict=False)), names[-1]) if tests else names[0]
 
     def closed_form(self) -> Text:
@@ -346,8 +361,8 @@ class _Key:
         errors_and_risk(sheet, self.answer, Totals(chances, written))
 
 
-def write(sheet: Sheet, space: Space, answer: Answer) -> Term | None:
-    """The working, and the rule if there are two classes."""
+def write(sheet: Sheet, space: Space, answer: Answer) -> Term:
+    """The working, and the rule."""
     key = _Key(sheet, space, answer)
     key.discriminants()
     rule = key.boundaries()

@@ -171,12 +171,16 @@ def _rule(sheet: Sheet, outcomes: Outcomes) -> Term | None:
             tests[a].append(n.Logic("and", (here, *needs)) if needs else here)
     names = [n.Label(name) for name in sheet.problem.actions]
     usual = max(tests, key=lambda a: len(tests[a]))
-    others = tuple((names[a], any_of(found)) for a, found in tests.items() if found and a != usual)
+    together = all(decision.settled for decision in outcomes.decisions)
+    branches = [
+        (names[a], test)
+        for a, found in tests.items()
+        for test in ([any_of(found)] if found and together else found)
+    ]
+    others = tuple(branch for branch in branches if branch[0] != names[usual])
     if not others:
         return names[usual]
-    if len(tests[usual]) > 2:
-        return n.Cases(others, names[usual])
-    return n.Cases(tuple((names[a], any_of(found)) for a, found in tests.items() if found))
+    return n.Cases(others, names[usual]) if len(tests[usual]) > 2 else n.Cases(tuple(branches))
 
 
 def _risk(sheet: Sheet, outcomes: Outcomes, answer: Answer, risk: Expr) -> None:

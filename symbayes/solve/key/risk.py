@@ -97,7 +97,7 @@ def errors_and_risk(sheet: Sheet, answer: Answer, totals: Totals) -> None:
     pairs = [(a, j) for a in sheet.actions for j in sheet.classes]
     weights = {pair: problem.weight(*pair) for pair in pairs}
     mistakes = {(a, j): problem.classes[j].prior for a, j in chances.mistakes(problem)}
-    same = all(weights[pair] == mistakes.get(pair, 0) for pair in pairs)
+    same = problem.is_zero_one
     if not totals.written and not (same and totals.risk_is_written) and wanted(problem, chances):
         _table(sheet, chances)
     if not totals.risk_is_written:
