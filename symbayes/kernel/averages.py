@@ -199,9 +199,11 @@ def expectation(at: Evaluator, t: n.Expect) -> Value:
     if any(r.name in at.context.variables for r in randoms):
         raise OutOfReach("an expectation mixes variables with and without a stated distribution")
 
+    fixed = {var: value for var, value in at.bound.items() if var not in randoms}
+
     def average(outcome: dict[Hashable, int]) -> Value:
         try:
-            return type(at)(at.model, at.bound, outcome).value(t.body)
+            return type(at)(at.model, fixed, outcome).value(t.body)
         except _Branch as branch:
             source, ways = branch.source, range(branch.size)
         law, _, component = source  # type: ignore[misc]

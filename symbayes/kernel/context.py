@@ -26,7 +26,7 @@ from symbayes.terms.facts import (
 from symbayes.terms.nodes import SCALAR, Term
 from symbayes.terms.shapes import shape
 from symbayes.terms.unfold import CircularDefinition, Definitions, match
-from symbayes.terms.walk import children, map_children, rational, subterms, variables
+from symbayes.terms.walk import children, map_children, rational, substitute, subterms, variables
 
 IMPLIED = {
     Trait.POSITIVE_DEFINITE: (Trait.SEMIDEFINITE, Trait.SYMMETRIC, Trait.INVERTIBLE),
@@ -230,7 +230,11 @@ class Context:
                 yield n.Rel(body, ">", n.ZERO), self._source[fact]
                 yield n.Rel(body, "<", n.ONE), self._source[fact]
         for instance in list(self.definitions.met):
-            if isinstance(instance, n.Sym) and instance.shape == SCALAR:
+            if isinstance(instance, n.Sym) and instance.shape != SCALAR:
+                body = self.prepare(instance)
+                if isinstance(body, n.Expect | n.Sum | n.Covariance):
+                    self._instance_traits[body] = self.traits(instance)
+            elif isinstance(instance, n.Sym):
                 traits, body = self.traits(instance), self.prepare(instance)
                 for trait, op, bound in _BOUNDS:
                     if trait in traits:
@@ -292,6 +296,12 @@ class Context:
         if isinstance(t, n.Sym) and self.has(t, Trait.RANDOM):
             found.append(t)
         return [r for r in dict.fromkeys(found) if not (isinstance(t, n.Binder) and r == t.var)]
+
+    def body_at(self, t: n.Binder, value: Term) -> Term:
+        """A binder's body at a value. An expectation inside it has bound a random variable anew."""
+        inner = subterms(t.body) if Trait.RANDOM in self.traits(t.var) else ()
+        kept: dict[Term, Term] = {p: p for p in inner if isinstance(p, n.Expect | n.Covariance)}
+        return substitute(t.body, {t.var: value, **kept})
 
     def as_integral(self, t: n.Expect) -> Term | None:
         """The expectation as a sum or integral, if its variables' probabilities are spoken of."""

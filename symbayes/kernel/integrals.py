@@ -19,7 +19,7 @@ from symbayes.terms import nodes as n
 from symbayes.terms import symbols as s
 from symbayes.terms.nodes import SCALAR, Term
 from symbayes.terms.shapes import shape
-from symbayes.terms.walk import substitute, subterms
+from symbayes.terms.walk import subterms
 
 if TYPE_CHECKING:
     from symbayes.kernel.normal import Normaliser
@@ -53,7 +53,7 @@ def _between(nf: Normaliser, t: n.Integral, low: Limit, high: Limit) -> Poly:
             if limit is not None:
                 nf.signs.assume(nf.scalar(var) - limit, side)
     seen = len(nf.forks)
-    body = nf.scalar(substitute(t.body, {t.var: var}))
+    body = nf.scalar(nf.context.body_at(t, var))
     for gap, _ in nf.forks[seen:] if var.shape == SCALAR else ():
         cut = gap.root(var)
         if cut is not None and _ascending(nf, low, cut) and _ascending(nf, cut, high):

@@ -391,7 +391,7 @@ def _letter_entry(nf: Normaliser, each: Letter, row: Term, column: Term) -> Poly
     if k == 1 and isinstance(base, n.Sum | n.Integral | n.Expect):
         if not isinstance(base, n.Expect):
             var = nf.fresh(base.var)
-            base = replace(base, var=var, body=substitute(base.body, {base.var: var}))  # type: ignore[arg-type]
+            base = replace(base, var=var, body=nf.context.body_at(base, var))  # type: ignore[arg-type]
         return nf.scalar(replace(base, body=n.Entry(base.body, (row, column))))
     rows, columns = shape(base)
     indices = [row, column] if 1 not in (rows, columns) else [row if columns == 1 else column]

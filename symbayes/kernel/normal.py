@@ -353,7 +353,9 @@ class Normaliser:
             case n.Expect():
                 return expectation.expectation(self, t)
             case n.Covariance():
-                return self.value(expectation.covariance(t))
+                spelt_out = expectation.covariance(t)
+                self.compound_traits[spelt_out] = set(self.context.traits(t))
+                return self.value(spelt_out)
             case n.Normal():
                 return self.value(probability.normal_density(t))
             case n.Prob():

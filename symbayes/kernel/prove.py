@@ -227,6 +227,6 @@ def _pointwise(nf: Normaliser, goal: Goal) -> Iterator[tuple[Cases, str]]:
                 return
         if a.low == n.INFINITY or a.high == -n.INFINITY:
             return
-    bodies = (substitute(t.body, {t.var: var}) for t in (a, b))
+    bodies = (nf.context.body_at(t, var) for t in (a, b))
     axiom = "monotonicity" if goal.kind != "=" else ""
     yield [(Goal(next(bodies), goal.kind, next(bodies)), [])], axiom

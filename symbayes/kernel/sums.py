@@ -51,10 +51,6 @@ def members(nf: Normaliser, var: Index) -> list[Term] | None:
     return [n.term(k) for k in range(int(low), int(high) + 1)]
 
 
-def _at(t: n.Binder, value: Term) -> Term:
-    return substitute(t.body, {t.var: value})
-
-
 def _height(t: Term) -> int:
     return max(map(_height, children(t)), default=0) + isinstance(t, n.Binder)
 
@@ -65,7 +61,7 @@ def close(nf: Normaliser, t: n.Binder) -> Poly:
     while (var := replace(t.var, name=f"#{height}")) in variables(t.body):
         height += 1
     with nf.guarded():
-        body = nf.scalar(_at(t, var))
+        body = nf.scalar(nf.context.body_at(t, var))
     if isinstance(t, n.Sum | n.Integral):  # Renaming may have turned the sign of a factor.
         parts = body.by_dependence(var).items()
         terms = ((replace(t, var=var, body=nf.ring.product_term(m)), c) for m, c in parts)  # type: ignore[arg-type]
@@ -108,7 +104,7 @@ def nested(nf: Normaliser, t: n.Sum | n.Integral, monomial: Monomial) -> Poly:
         rest = nf.ring.product_term(tuple(pair for pair in monomial if pair[0] != number))
         nf.exchanges += 1
         try:
-            inside = nf.scalar(replace(t, body=rest * _at(inner, var)))
+            inside = nf.scalar(replace(t, body=rest * nf.context.body_at(inner, var)))
             saved, nf.exchanges = nf.exchanges, 2
             try:
                 other = nf.scalar(replace(inner, var=var, body=inside.term()))  # type: ignore[arg-type]
@@ -130,14 +126,16 @@ def total(nf: Normaliser, t: n.Sum) -> Value:
             kept = nf.ring.lift(1) if t.skip is None else 1 - nf.scalar(n.delta(value, t.skip))
             if kept:
                 with nf.guarded(kept.constant is None):
-                    result = matrices.add(nf, result, matrices.scale(kept, nf.value(_at(t, value))))
+                    result = matrices.add(
+                        nf, result, matrices.scale(kept, nf.value(nf.context.body_at(t, value)))
+                    )
         return result
     if shape(t) != SCALAR:
         return nf.opaque(t)
     var, correction = _usual_range(nf, t)
     var = nf.fresh(var)
     with nf.guarded(t.skip is not None or bool(correction)):
-        body = nf.scalar(_at(t, var))
+        body = nf.scalar(nf.context.body_at(t, var))
     if t.skip is not None:
         body = body * (1 - nf.scalar(n.delta(var, t.skip)))
     return linear(nf, var, body, lambda m: _of_monomial(nf, var, m)) + correction
@@ -154,11 +152,11 @@ def _over_values(nf: Normaliser, t: n.Sum, var: n.Sym) -> Value:
     for trait, index in ranges.items():
         if (trait is Trait.CLASS or not abstract) and nf.context.has(var, trait):
             index = nf.fresh(index)
-            return total(nf, n.Sum(index, _at(t, index), t.skip))
+            return total(nf, n.Sum(index, nf.context.body_at(t, index), t.skip))
     if shape(t) != SCALAR:
         return nf.opaque(t)
     if t.skip is not None:
-        return nf.scalar(replace(t, skip=None) - _at(t, t.skip))
+        return nf.scalar(replace(t, skip=None) - nf.context.body_at(t, t.skip))
     var = nf.fresh(var)
 
     def of_monomial(m: Monomial) -> Poly:
@@ -168,7 +166,7 @@ def _over_values(nf: Normaliser, t: n.Sum, var: n.Sym) -> Value:
         kind = n.Integral if any(isinstance(p, n.Prob) for p in subterms(body)) else n.Sum
         return nested(nf, kind(var, body), m) if known is None else known
 
-    return linear(nf, var, nf.scalar(_at(t, var)), of_monomial)
+    return linear(nf, var, nf.scalar(nf.context.body_at(t, var)), of_monomial)
 
 
 def _usual_range(nf: Normaliser, t: n.Sum) -> tuple[Index, Poly]:
@@ -196,7 +194,9 @@ def _usual_range(nf: Normaliser, t: n.Sum) -> tuple[Index, Poly]:
     body = t if t.skip is None else replace(t, body=t.body * (1 - n.delta(t.var, t.skip)))
     try:
         with nf.guarded():
-            correction = nf.ring.total(nf.scalar(_at(body, at)) * sign for at, sign in ends)
+            correction = nf.ring.total(
+                nf.scalar(nf.context.body_at(body, at)) * sign for at, sign in ends
+            )
     except Undefined:
         return var, nothing
     return Index(var.name, n.term(first), high), correction
@@ -244,11 +244,11 @@ def _series(nf: Normaliser, var: Index, body: Term) -> Poly | None:
 def product(nf: Normaliser, t: n.Product) -> Poly:
     values = members(nf, t.var)
     if values is not None:
-        return nf.ring.product(nf.scalar(_at(t, value)) for value in values)
+        return nf.ring.product(nf.scalar(nf.context.body_at(t, value)) for value in values)
     var = nf.fresh(_ranged(nf, t.var))
-    body = nf.scalar(_at(t, var))
+    body = nf.scalar(nf.context.body_at(t, var))
     if nf.signs.is_positive(body):
-        return elementary.exp(nf, nf.scalar(n.Sum(var, n.ln(_at(t, var)))))
+        return elementary.exp(nf, nf.scalar(n.Sum(var, n.ln(nf.context.body_at(t, var)))))
     return close(nf, n.Product(var, body.term()))
 
 
@@ -256,10 +256,10 @@ def extremum(nf: Normaliser, t: n.Extremum) -> Poly:
     """The least value is the value at the argmin, from which all that is class-free has gone."""
     values = members(nf, t.var)
     if values is not None and t.kind in ("min", "max"):
-        return nf.scalar(n.Call(t.kind, tuple(_at(t, value) for value in values)))  # type: ignore[arg-type]
+        return nf.scalar(n.Call(t.kind, tuple(nf.context.body_at(t, value) for value in values)))  # type: ignore[arg-type]
     way = 1 if t.kind.endswith("min") else -1
     var = nf.fresh(t.var)
-    body = nf.scalar(_at(t, var)) * way
+    body = nf.scalar(nf.context.body_at(t, var)) * way
     varying = body - body.by_dependence(var).get((), nf.ring.lift(0))
     scale, powers = nf.ring.factor(varying)
     kept = {
@@ -269,9 +269,11 @@ def extremum(nf: Normaliser, t: n.Extremum) -> Poly:
     }
     score = nf.ring.monomial(kept, 1 if scale > 0 else -1)
     best = close(nf, n.Extremum("argmin", var, score.term()))
-    least = nf.scalar(_at(t, best.term()))
+    least = nf.scalar(nf.context.body_at(t, best.term()))
     if t.var.low is None:
         for other in nf.class_terms():
             with nf.guarded():
-                nf.signs.assume((nf.scalar(_at(t, other)) - least) * way, Sign.NONNEGATIVE)
+                nf.signs.assume(
+                    (nf.scalar(nf.context.body_at(t, other)) - least) * way, Sign.NONNEGATIVE
+                )
     return best if t.kind.startswith("arg") else least

@@ -73,7 +73,9 @@ def _remark(tokens: list[Token]) -> list[Token]:
 
 def _without_number(row: list[Token], source: Source) -> list[Token]:
     r"""Drop a `\quad (4.18)`, and open up a remark in brackets."""
-    if len(row) < 3 or not t.is_group(last := row[-1], "(", "[", "{"):
+    if row and row[-1].value == "braces" and len(row) > 1 and row[-2].type == t.GAP:
+        row = [*row[:-1], *row[-1].parts[0]]
+    if len(row) < 3 or not t.is_group(last := row[-1], "(", "["):
         return row
     lead = len(row) - 1
     while lead and (row[lead - 1].value == _ELLIPSIS or _is_punctuation(row[lead - 1])):

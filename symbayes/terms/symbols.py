@@ -78,4 +78,4 @@ def error(*point: Term) -> Sym:
 
 def region_of(point: Term) -> Sym:
     """The class whose decision region holds the point."""
-    return Sym("#region", args=(point,))
+    return Sym(r"\mathrm{region}", args=(point,))

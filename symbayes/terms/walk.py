@@ -80,12 +80,14 @@ def substitute(t: Term, values: Mapping[Term, Term]) -> Term:
         return values.get(t, t)
     if not isinstance(t, Binder):
         return map_children(t, lambda child: substitute(child, values))
-    inner = {old: new for old, new in values.items() if t.var not in variables(old)}
+    inner = {old: new for old, new in values.items() if old == new or t.var not in variables(old)}
     var = map_children(t.var, lambda child: substitute(child, values))
     assert isinstance(var, Sym | Index)
     free = variables(t.body)
     taken = free.union(*(variables(new) for old, new in inner.items() if variables(old) <= free))
-    if any(var in variables(new) for old, new in inner.items() if variables(old) <= free):
+    if any(
+        var in variables(new) for old, new in inner.items() if old != new and variables(old) <= free
+    ):
         while var in taken:
             var = replace(var, name=var.name + "'")
     if var != t.var:

@@ -132,7 +132,11 @@ def _step(
 
 
 def _fresh_letters(page: Page, old: Term, new: Term) -> list[n.Sym]:
-    before = {getattr(v, "name", "") for v in variables(simplify(old, page.facts)) | variables(old)}
+    known = (*subterms(simplify(old, page.facts)), *subterms(old), *page.seen)
+    before = {getattr(t, "name", "") for t in known} | {
+        page.scope.class_count,
+        page.scope.dimension,
+    }
     found = (v for v in variables(new) if isinstance(v, n.Sym) and v.name not in before)
     return sorted(
         (v for v in found if v != c.CONSTANT and not page.knowledge.definition(v)), key=repr
@@ -307,6 +311,16 @@ def _is_unchecked_sum(page: Page, head: Term, new: Term) -> bool:
 def _first_mention(page: Page, chain: Chain, sign: str, side: Side) -> None:
     head, new = chain.head, side.term
     meanings = standard_risk(page, head)
+    # A letter that the facts already tie down, or that its own value depends on, is solved for.
+    if (
+        head in unknowns(page, new) - variables(new)
+        or head in page.seen
+        and head not in unknowns(page, head)
+    ):
+        outcome = attempt(page, chain, sign, head, new)
+        if outcome.accepted or not page.says(phrases.NEW_EXAMPLE, page.at):
+            link(page, chain, sign, side, outcome)
+            return
     if meanings:
         outcome = attempt(page, chain, sign, meanings[0], new)
         settled = not any(
@@ -389,17 +403,8 @@ def _is_new_fact(page: Page, chain: Chain, side: Side, sign: str, outcome: Outco
     if is_name(head):
         return False
     averages = isinstance(head, n.Expect | n.Covariance) and bool(open_)
-    shared = any(isinstance(t, n.Expect) for t in unknowns(page, new))
-    return (
-        averages
-        and not shared
-        and (
-            not page.line.display
-            or is_closed(new)
-            or len(page.sides[at]) == 2
-            or any(isinstance(p, n.Integral | n.Sum) for p in subterms(new))
-        )
-    )
+    modelled = any(isinstance(t, n.Expect | n.Prob) for t in unknowns(page, new))
+    return averages and not modelled
 
 
 def _factorises(head: n.Prob, new: Term) -> bool:

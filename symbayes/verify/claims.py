@@ -8,11 +8,13 @@ from symbayes.kernel.goals import COMPARISONS as OPERATORS
 from symbayes.kernel.judge import shape_fault
 from symbayes.kernel.refute import has_model
 from symbayes.read import syntax as y
+from symbayes.read.blocks import Prose
 from symbayes.read.formulas import parse_formula
+from symbayes.read.meaning import phrases
 from symbayes.read.meaning.background import Background
 from symbayes.read.meaning.conventions import CONSTANT
 from symbayes.read.meaning.declarations import EQUALS
-from symbayes.read.meaning.expressions import COMPARISONS
+from symbayes.read.meaning.expressions import COMPARISONS, comparison, first_decision
 from symbayes.read.meaning.outline import Section
 from symbayes.read.meaning.reading import Reading, Side, read_section
 from symbayes.read.meaning.scope import Misread, Scope
@@ -74,6 +76,12 @@ def check_claim(claim: Any, assume: Sequence[str] = (), explain: bool = True) ->
         found = parse_formula(claim, NAME)
     except InputError as error:
         return FileReport(NAME, (findings.unreadable(whole, str(error)),))
+    words = [p for p in found if isinstance(p, Prose)]
+    ors = [p.span for p in words if phrases.EITHER.match(p.text)]
+    if any(isinstance(p, y.Statement) and p.connective for p in found):
+        found = tuple(
+            p for p in found if not (isinstance(p, Prose) and (p.span in ors or p.text == "and"))
+        )
     faults = [p for p in found if isinstance(p, y.Unreadable)]
     outliner.formula(found, display=True)
     section = outliner.finish()[0]
@@ -92,7 +100,7 @@ def check_claim(claim: Any, assume: Sequence[str] = (), explain: bool = True) ->
         return FileReport(NAME, (findings.unreadable(*problems[0]),))
     used: dict[Fact, None] = {}
     try:
-        links = list(_links(statements, sides[first:]))
+        links = list(_links(statements, sides[first:], ors))
     except Misread as fault:
         return FileReport(NAME, (findings.unreadable(fault.place, fault.cause),))
     steps = tuple(
@@ -101,24 +109,30 @@ def check_claim(claim: Any, assume: Sequence[str] = (), explain: bool = True) ->
     return FileReport(NAME, steps, tuple(facts[f] for f in used if f in facts))
 
 
-def _condition(statements: list[tuple[y.Statement, list[Side]]]) -> Side:
-    parts = []
+def _condition(
+    statements: list[tuple[y.Statement, list[Side]]], upper: y.Node | None, either: bool
+) -> Side:
+    """Statements side by side all hold; with "or" between them, one does."""
+    each: list[Term] = []
     for statement, sides in statements:
+        parts: list[Term] = []
         for left, relation, right in zip(sides, statement.relations, sides[1:], strict=False):
-            if relation.text not in COMPARISONS:
+            op = comparison(relation, upper)
+            if op is None:
                 raise Misread(f"the relation {relation.text} is not checked here", relation.span)
-            part: Term = n.Rel(left.term, COMPARISONS[relation.text], right.term)
-            if right.minus is not None:
-                part = n.Logic(
-                    "or", (part, n.Rel(left.term, COMPARISONS[relation.text], right.minus))
-                )
-            parts.append(part)
+            ways = tuple(
+                n.Rel(left.term, op, t) for t in (right.term, right.minus) if t is not None
+            )
+            parts.append(ways[0] if len(ways) == 1 else n.Logic("or", ways))
+        each.append(parts[0] if len(parts) == 1 else n.Logic("and", tuple(parts)))
     span = statements[0][0].span.to(statements[-1][0].span)
-    return Side(parts[0] if len(parts) == 1 else n.Logic("and", tuple(parts)), span)
+    return Side(
+        each[0] if len(each) == 1 else n.Logic("or" if either else "and", tuple(each)), span
+    )
 
 
 def _links(
-    statements: list[y.Statement], rows: list[list[Reading]]
+    statements: list[y.Statement], rows: list[list[Reading]], ors: list[Span]
 ) -> Iterator[tuple[Side, str, Side]]:
     read = [
         (st, [s for s in row if isinstance(s, Side)])
@@ -131,6 +145,12 @@ def _links(
                     raise Misread(f"the relation {relation.text} is not checked", relation.span)
                 yield left, relation.text, right
         return
+
+    def condition(group: list[tuple[y.Statement, list[Side]]]) -> Side:
+        span = group[0][0].span.to(group[-1][0].span)
+        either = any(span.start < word.start < span.end for word in ors)
+        return _condition(group, first_decision(statements), either)
+
     groups: list[list[tuple[y.Statement, list[Side]]]] = []
     for each in read:
         groups += [[]] if each[0].connective or not groups else []
@@ -138,9 +158,9 @@ def _links(
     for before, after in zip(groups, groups[1:], strict=False):
         arrow = after[0][0].connective
         if arrow == r"\Leftarrow":
-            yield _condition(after), r"\Rightarrow", _condition(before)
+            yield condition(after), r"\Rightarrow", condition(before)
         elif arrow in _ARROWS:
-            yield _condition(before), arrow, _condition(after)
+            yield condition(before), arrow, condition(after)
         else:
             raise Misread(f"{arrow} is not checked", after[0][0].span)
     if len(groups) == 1:

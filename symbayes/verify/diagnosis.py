@@ -25,7 +25,7 @@ from symbayes.terms.facts import (
     Trait,
 )
 from symbayes.terms.nodes import SCALAR, Term
-from symbayes.terms.walk import children, map_children, rational, subterms, variables
+from symbayes.terms.walk import children, is_closed, map_children, rational, subterms, variables
 from symbayes.verify.judging import depends_on, is_proved, written_terms
 
 MOST_REPAIRS = 40
@@ -66,6 +66,8 @@ def leftover(claim: Claim, facts: Sequence[Fact]) -> Text:
 def diagnose(claim: Claim, facts: Sequence[Fact]) -> Diagnosis:
     if size(claim.left) + size(claim.right) > LARGEST_EXAMINED:
         return Diagnosis()
+    if is_closed(simplify(claim.left, facts)) and is_closed(claim.right):
+        return Diagnosis("a wrong number")
     for finder in (_reversed, _special_case, _dropped, _near_miss, _repaired):
         found = next(finder(claim, facts), None)
         if found is not None:

@@ -152,11 +152,7 @@ def report(
         )
     if not explain:
         return step
-    found = (
-        diagnosis.diagnose(claim, facts)
-        if verdict.witness.values
-        else diagnosis.Diagnosis("arithmetic")
-    )
+    found = diagnosis.diagnose(claim, facts)
     notes.append(diagnosis.leftover(claim, facts) if verdict.witness.values else ())
     return replace(step, notes=tuple(filter(None, notes)), help=found.help, slip=found.slip)
 

@@ -111,7 +111,7 @@ def standard_risk(page: Page, head: Term) -> list[Term]:
     losses = [h for h in heads if h.name in c.LOSSES and len(h.indices) == 2]
     if len({h.name for h in losses}) != 1:
         return []
-    loss, action, truth = losses[0], head.indices[0], n.Index("#truth")
+    loss, action, truth = losses[0], head.indices[0], s.j if head.indices[0] != s.j else s.i
     posterior = n.Prob((s.is_class(truth),), (n.Event(page.scope.feature, head.args[0]),))
     orders = [(action, truth), (truth, action)]
     first = getattr(loss.indices[0], "name", "")

@@ -18,7 +18,13 @@ from symbayes.read.meaning.declarations import (
     solved_for_name,
     statement_facts,
 )
-from symbayes.read.meaning.expressions import COMPARISONS, Reader
+from symbayes.read.meaning.expressions import (
+    COMPARISONS,
+    TWO_WAY,
+    Reader,
+    comparison,
+    first_decision,
+)
 from symbayes.read.meaning.reading import Side
 from symbayes.read.meaning.scope import Misread
 from symbayes.read.meaning.trees import bare, bracket, is_dots, items, letter, walk
@@ -36,8 +42,6 @@ from symbayes.verify.knowledge import Entry
 from symbayes.verify.page import Page
 
 LINKS = (*EQUALS, r"\approx", r"\propto")
-TWO_WAY = {r"\gtrless": ">", r"\lessgtr": "<"}
-FLIPPED = {"<": ">", ">": "<"}
 LOOK_AHEAD = 10  # Statements among which a "where" may define a letter.
 
 
@@ -51,7 +55,7 @@ class Walker:
         self.chain_at = -1
         self.displayed: Chain | None = None  # The last chain in a display, which a display goes on.
         self.premise: Premise | None = None
-        self.upper: y.Node | None = None  # The decision written above the first two-way sign.
+        self.upper = first_decision(line.statement for line in page.section.lines)
         self.averaged = any(
             isinstance(p, n.Expect | n.Covariance)
             for row in page.sides
@@ -418,6 +422,8 @@ class Walker:
         if None in terms or any(sign != "=" for sign in signs):
             return False
         names = [solved_for_name(t, n.ONE)[0] for t in terms[:-1] if t is not None]
+        if all(isinstance(t, n.Prob) and [e.variable for e in t.given] == [s.CLASS] for t in names):
+            return is_closed(terms[-1] or names[0])
         if all(
             isinstance(t, n.Prob) and not t.given and t.events[0].variable == s.CLASS for t in names
         ):
@@ -443,11 +449,7 @@ class Walker:
 
     def _comparison(self, at: int, place: int) -> n.Comparison:
         relation = self.page.section.lines[at].statement.relations[place]
-        text = TWO_WAY.get(relation.text, relation.text)
-        if text in FLIPPED and relation.over is not None and relation.under is not None:
-            self.upper = self.upper or relation.over
-            text = FLIPPED[text] if relation.under == self.upper else text
-        return COMPARISONS.get(text, "=")
+        return comparison(relation, self.upper) or "="
 
     def _condition(self, at: int, signs: list[str]) -> bool:
         """Handle the statement if it is a condition: an assumption, a premise or a step from one."""
@@ -606,7 +608,18 @@ class Walker:
         if is_proved(as_claim(equation), page.facts):
             return None
         if isinstance(left, n.Sym):
-            return 0 if is_closed(right) and len(signs) == 1 and unknowns(page, left) else None
+            chooses = isinstance(page.knowledge.last_printed(left), n.Cases | n.Extremum)
+            asked = (
+                right == n.ZERO
+                or chooses
+                or self._is_followed(at)
+                or page.says(phrases.BOUNDARY, at)
+            )
+            return (
+                0
+                if asked and is_closed(right) and len(signs) == 1 and unknowns(page, left)
+                else None
+            )
         if (
             not unknowns(page, left - right)
             or len(signs) > 1
@@ -635,6 +648,12 @@ class Walker:
             or not ours & theirs
             and bool(theirs)
         )
+        if (
+            any(isinstance(p, n.Binder | n.Expect) for p in subterms(left))
+            and right != n.ZERO
+            and not cued
+        ):
+            lopsided = lopsided and not any(isinstance(p, n.Prob) for p in subterms(left))
         if continued or is_closed(right) and rational(right) is None:
             return None
         if (
@@ -693,10 +712,10 @@ class Walker:
                 return True
         supposed = (
             page.says(phrases.ASSUMES, at)
-            and isinstance(condition, n.Rel)
             and not self._is_followed(at)
+            and not page.says(phrases.DECIDES, at)
         )
-        if assumption or supposed and condition.op == "=":  # type: ignore[attr-defined]
+        if assumption or supposed and not line.display:
             for part in (
                 condition.parts
                 if isinstance(condition, n.Logic) and condition.op == "and"

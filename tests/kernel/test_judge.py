@@ -67,6 +67,10 @@ def above(u, w=ZERO):
     return Rel(u, ">", n.term(w))
 
 
+def own(u):
+    return n.Prob((n.Event("t", u),))
+
+
 def line(body):
     return Integral(t, body, -INFINITY, INFINITY)
 
@@ -195,7 +199,23 @@ TRUE = [
         [Has(s.deviation(k), Trait.POSITIVE)],
     ),
 ]
+TRIANGLE = n.Cases(((2 * t, n.Logic("and", (above(t), above(ONE, t)))),), ZERO)
+TRUE += [
+    (
+        n.Covariance(t, t),
+        "equal",
+        n.term(Fraction(1, 18)),
+        [Has(t, Trait.RANDOM), Define(own(t), TRIANGLE, (t,))],
+    ),
+    (
+        Integral(t, (t - Expect(t)) ** 2 * own(t)),
+        "equal",
+        Expect(t**2) - Expect(t) ** 2,
+        [Has(t, Trait.RANDOM)],
+    ),
+]
 FALSE = [
+    (Integral(t, (t - Expect(t)) ** 2 * own(t)), "equal", ZERO, [Has(t, Trait.RANDOM)]),
     (x.T * mu, "equal", x * mu.T, []),
     (det(sigma**2 * eye), "equal", sigma**2, [positive]),
     (det(-Sigma), "equal", det(Sigma), [spd]),

@@ -43,6 +43,24 @@ class Finding:
     offset: int = -1
 
 
+OF_MATRICES = (
+    Trait.SYMMETRIC,
+    Trait.POSITIVE_DEFINITE,
+    Trait.SEMIDEFINITE,
+    Trait.DIAGONAL,
+    Trait.ORTHOGONAL,
+    Trait.INVERTIBLE,
+)
+
+
+def pattern_free(text: str) -> str:
+    """What is left of a run of adjectives once the rest of a word, and the traits, are taken out."""
+    text = re.sub(r"^\w*", "", text)
+    for pattern in phrases.TRAITS.values():
+        text = re.sub(pattern.pattern + r"\w*", "", text, flags=re.IGNORECASE)
+    return text
+
+
 def is_class_place(index: Term) -> bool:
     return not (isinstance(index, n.Index) and index.low is not None)
 
@@ -157,6 +175,8 @@ class Background:
                 and symbol.name in c.SCORES
             ):
                 places += symbol.indices[-1:] if len(symbol.indices) == 1 else ()
+        if set(places) & {n.ONE} and any(symbol.indices == (n.ZERO,) for symbol in self.symbols):
+            places.append(n.ZERO)
         fixed = (p for p in places if rational(p) is not None or isinstance(p, n.Label))
         words = [n.Label(word) for word in sorted(self.scope.class_words)]
         return sorted(dict.fromkeys([*fixed, *words]), key=lambda p: (rational(p) or 0, repr(p)))
@@ -283,38 +303,60 @@ class Background:
             yield from (Finding(fact, "stated", match.start()) for fact in dict.fromkeys(facts))
 
     def _described(self) -> Iterator[Finding]:
-        """ "A is symmetric", "A and B are symmetric" or "a symmetric matrix A"."""
+        """What the words about a letter say: "A and B are symmetric", "a positive number b"."""
         text, lines = self.section.text, self.section.lines
-        for match in phrases.DESCRIBED.finditer(text):
-            at = int(match[1])
-            before = re.sub(
-                r"(?i)\s+(?:matrix|matrices|matrice|matriz|constant|number)?\s*$",
-                "",
-                text[max(0, match.start() - 50) : match.start()],
+        if not any(pattern.search(text) for pattern in phrases.TRAITS.values()):
+            return
+        subjects = [self._subjects(line) for line in lines]
+        for at, line in enumerate(lines):
+            if not subjects[at]:
+                continue
+            matrix = subjects[at][0].shape[1] != 1
+            later = at + 1
+            while (
+                later < len(lines)
+                and phrases.AND.fullmatch(text[lines[later - 1].end : lines[later].start])
+                and not lines[later - 1].statement.relations
+            ):
+                later += 1
+            stop = next(
+                (lines[k].start for k in range(later, len(lines)) if subjects[k] or not matrix),
+                len(text),
             )
+            after = phrases.SENTENCE_END.split(text[lines[later - 1].end : stop][:120])[0]
+            before = phrases.NOUN.sub("", text[max(0, line.start - 60) : line.start])
             for name, pattern in phrases.TRAITS.items():
-                ahead = any(m.end() >= len(before) - 2 for m in phrases.affirmed(pattern, before))
-                if not (ahead or pattern.match(text, match.end())):
-                    continue
-                subjects = [at]
-                while subjects[-1] and re.fullmatch(
-                    r"\s*(?:,|and|und|et|y|e|和)\s*",
-                    text[lines[subjects[-1] - 1].end : lines[subjects[-1]].start],
-                ):
-                    if lines[subjects[-1] - 1].statement.relations:
-                        break
-                    subjects.append(subjects[-1] - 1)
-                for node in (
-                    n for k in subjects if (o := lines[k].statement.operands[0]) for n in items(o)
-                ):
-                    with suppress(Misread):
-                        t = Reader(self.scope).term(node)
-                        of_matrix = name not in ("POSITIVE", "NONNEGATIVE", "CLASS", "RANDOM")
-                        if isinstance(t, n.Sym) and (
-                            name == "RANDOM" or of_matrix == (t.shape != SCALAR)
-                        ):
-                            yield Finding(Has(t, Trait[name]), "stated", match.start())
-                break
+                ahead = any(
+                    phrases.AND.fullmatch(pattern_free(before[m.end() :]))
+                    for m in phrases.affirmed(pattern, before)
+                )
+                said = (
+                    phrases.affirmed(pattern, after)
+                    if matrix
+                    else pattern.match(phrases.IS.sub("", after, 1))
+                )
+                trait = Trait.POSITIVE_DEFINITE if matrix and name == "POSITIVE" else Trait[name]
+                if (
+                    ahead
+                    or said
+                    and (
+                        not matrix
+                        or phrases.IS.match(after)
+                        or not line.statement.relations
+                        and len(after) < 60
+                    )
+                ) and (name == "RANDOM" or matrix == (trait in OF_MATRICES)):
+                    if name != "POSITIVE" or not matrix or phrases.TRAITS["DIAGONAL"].search(after):
+                        yield from (
+                            Finding(Has(t, trait), "stated", line.start) for t in subjects[at]
+                        )
+
+    def _subjects(self, line: Line) -> list[n.Sym]:
+        first = line.statement.operands[0]
+        sides = (read_side(node, self.scope) for node in (items(first) if first else ()))
+        return [
+            side.term for side in sides if isinstance(side, Side) and isinstance(side.term, n.Sym)
+        ]
 
     def _gaussian(self) -> Iterator[Finding]:
         """Class means beside covariances or variances are those of normal classes."""
@@ -344,7 +386,7 @@ class Background:
             for_all(spread) if spread.shape != SCALAR else for_all(spread) ** 2,
         )
         if k in centre.indices:
-            value = n.Sym("#value")
+            value = n.Sym(r"\xi")
             head = n.Prob((n.Event(x.name, value, k),), (s.is_class(i),))
             if spread.shape == SCALAR and centre.shape == SCALAR:
                 yield Finding(Define(head, n.Normal(value, centre, cov), (value, k, i)), "inferred")

@@ -155,7 +155,7 @@ def _letter_call(reader: Reader, named: Letter, group: y.Group) -> Term | None:
     ) and not isinstance(body, y.Sum)
     undeclared = (at_feature or functional) and key not in scope.quantities
     undeclared |= at_feature and name in c.RULES
-    if not (declared or undeclared or len(sides) > 1 and sup is None):
+    if not (declared or undeclared or len(sides) > 1 and sup is None or name.startswith(r"\text")):
         return None
     if declared and key in scope.quantities and isinstance(body, y.Sum) and name != r"\sigma":
         return None

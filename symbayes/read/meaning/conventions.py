@@ -30,6 +30,10 @@ CLASS_COUNTS = ("c", "K", "C", "M", "N")
 SCALARS = _set(r"\sigma \pi \lambda \alpha \phi \rho \tau \eta \epsilon d n N c k p D K")
 RANDOM_LETTERS = _set(r"x y z X Y Z U V W T \epsilon \xi")
 CONSTANTS = _set("const constant constante cst cte konst konstante costante 常数 定数 상수")
+ACRONYMS = _set(
+    "EU LR LLR MSE BER SNR TPR FPR FNR PPV NPV odds Odds Risk risk Err err loss Loss cost Cost"
+)
+SUCCESSES = _set("correct success acierto richtig corretto 正确")
 ERRORS = _set("error err e erreur errore erro fehler mistake ошибка 错误")
 COMPLEMENTS = {"-": "+", "negative": "positive", "neg": "pos", "no": "yes", "false": "true"}
 
@@ -63,7 +67,8 @@ def general(t: n.Sym) -> n.Sym:
 def _traits(t: n.Sym, parts: set[Term]) -> Iterator[Trait]:
     letter = stem(t.name)
     if t.shape != SCALAR:
-        if letter in (r"\Sigma", r"\Lambda", "S") and t.shape[0] == t.shape[1]:
+        of_normal = any(isinstance(p, n.Normal) and p.cov == t for p in parts)
+        if (of_normal or letter in (r"\Sigma", r"\Lambda", "S")) and t.shape[0] == t.shape[1]:
             yield Trait.POSITIVE_DEFINITE
     elif t.args:
         if letter in ("p", "f", r"\eta") and t.indices or t.name.startswith(r"\mathrm{error}"):

@@ -200,7 +200,7 @@ def distribution_facts(
         return
     if event.variable == s.CLASS:  # A variable named y or z that is no label.
         event = n.Event(getattr(event.value, "name", "y"), n.Sym(getattr(event.value, "name", "y")))
-    x = event.value if isinstance(event.value, n.Sym) and event.index is None else n.Sym("#value")
+    x = event.value if isinstance(event.value, n.Sym) and event.index is None else n.Sym(r"\xi")
     if name in ("N", "normal", "gaussian") and len(values) == 2:
         density: Term = normal(x, *values)
     elif (name[:4], len(values)) in _FAMILIES:

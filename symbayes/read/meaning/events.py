@@ -18,7 +18,7 @@ from symbayes.terms.walk import rational
 if TYPE_CHECKING:
     from symbayes.read.meaning.expressions import Reader
 
-ERROR = Event("error", s.TRUE)
+ERROR, SUCCESS = Event("error", s.TRUE), Event("correct", s.TRUE)
 
 
 class Opaque(Exception):
@@ -46,6 +46,9 @@ def sides(body: Node) -> tuple[tuple[Node, ...], tuple[Node, ...]]:
         return items(node)
 
     body = split_slash(body) or body
+    if isinstance(body, y.Listing) and body.separators == (";",):  # p(x; H_1).
+        if (named := letter(body.items[1])) and named.name in ("H", r"\omega", "C") and named.sub:
+            return body.items[:1], body.items[1:]
     return (
         (listed(body.left), listed(body.right)) if isinstance(body, y.Given) else (listed(body), ())
     )
@@ -98,6 +101,8 @@ def _feature_event(reader: Reader, named: Letter, value: Term | None) -> Event:
         place = ()
     name = c.stem(named.name)
     variable = reader.scope.feature if name.lower() == reader.scope.feature else name
+    if place and isinstance(place[-1], n.Label):  # x_A is a variable of its own.
+        variable, place = f"{variable}_{place[-1].name}", ()
     return Event(variable, own if value is None else value, place[-1] if place else None)
 
 
@@ -118,13 +123,15 @@ def _event(reader: Reader, node: Node, is_condition: bool) -> Event | None:
     named, plain = letter(node), named_event(node)
     if named is not None and c.stem(named.name).lower() == scope.feature:
         return _feature_event(reader, named, None)
+    if plain and plain[0] in c.SUCCESSES:
+        return SUCCESS
     if plain and plain[0] in c.ERRORS and plain[0] not in scope.class_words:
         return ERROR
     if plain and (plain[0] if plain[1] else f"not {plain[0]}") in scope.class_words:
         return s.is_class(n.Label(plain[0] if plain[1] else f"not {plain[0]}"))
     if named is not None:
         name = named.name + "'" * named.primes
-        if name == "e":
+        if name == "e" and named.is_bare:
             return ERROR
         index = isinstance(reader.bound.get(name), n.Index) or name in scope.class_letters
         if (
@@ -211,8 +218,9 @@ def _probability(reader: Reader, named: Letter, body: Node) -> Term:
         mean, cov = (reader.term(node) for node in right)
         if isinstance(mean, n.Sym) and c.stem(mean.name) == r"\mu":
             return n.Normal(events[0].value, mean, cov)
-    if ERROR in events:
-        return _error(reader, tuple(e for e in events if e != ERROR), given)
+    for outcome in (ERROR, SUCCESS):
+        if outcome in events:
+            return _outcome(outcome, tuple(e for e in events if e != outcome), given)
     reader.vague |= bool(right) and not given
     return n.Prob(events, given)
 
@@ -272,12 +280,12 @@ def _over_stretch(
     return n.Integral(x, density, low, high)
 
 
-def _error(reader: Reader, others: tuple[Event, ...], given: tuple[Event, ...]) -> Term:
+def _outcome(outcome: Event, others: tuple[Event, ...], given: tuple[Event, ...]) -> Term:
     """P(error | ...) is a quantity of its own, which the document defines."""
     both = others + given
     classes = tuple(e.value for e in both if e.variable == s.CLASS)
     points = tuple(e.value for e in both if e.variable != s.CLASS)
-    value = n.Sym(s.error().name, classes, points)
+    value = n.Sym(rf"\mathrm{{{outcome.variable}}}", classes, points)
     return value * n.Prob(others, given) if others else value
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from fractions import Fraction
 
@@ -10,7 +10,7 @@ from symbayes.read import syntax as y
 from symbayes.read.meaning import calls, letters, operators
 from symbayes.read.meaning.conventions import CONSTANT, CONSTANTS
 from symbayes.read.meaning.scope import Misread, Scope
-from symbayes.read.meaning.trees import bare, is_dots, items, letter, word
+from symbayes.read.meaning.trees import bare, is_dots, items, letter, with_acronyms, word
 from symbayes.read.syntax import Node
 from symbayes.terms import nodes as n
 from symbayes.terms.nodes import SCALAR, Shape, Term
@@ -20,8 +20,27 @@ from symbayes.terms.walk import rational
 COMPARISONS: dict[str, n.Comparison] = {
     "=": "=", r"\ne": "!=", "<": "<", r"\le": "<=", ">": ">", r"\ge": ">=",
 }  # fmt: skip
+TWO_WAY = {r"\gtrless": ">", r"\lessgtr": "<"}
 LARGEST_EXPONENT = 10_000  # Of a number written like 1e-5.
 Factors = tuple[Node, ...]
+
+
+def comparison(relation: y.Relation, upper: Node | None) -> n.Comparison | None:
+    """A two-way sign is read as the condition for the decision `upper`."""
+    text = TWO_WAY.get(relation.text, relation.text)
+    if (
+        text in ("<", ">")
+        and relation.over is not None
+        and upper is not None
+        and relation.under == upper
+    ):
+        text = "<" if text == ">" else ">"
+    return COMPARISONS.get(text)
+
+
+def first_decision(statements: Iterable[y.Statement]) -> Node | None:
+    signs = (r for statement in statements for r in statement.relations)
+    return next((r.over for r in signs if r.over is not None and r.under is not None), None)
 
 
 def shape_or_none(t: Term) -> Shape | None:
@@ -123,6 +142,7 @@ class Reader:
 
     def product(self, parts: Factors) -> Term:
         done: list[Term | None] = []
+        parts = with_acronyms(parts)
         at, dotted = 0, False
         while at < len(parts):
             part = parts[at]

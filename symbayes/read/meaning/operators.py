@@ -235,6 +235,12 @@ def _domain(
 def _integral(
     reader: Reader, sub: Node | None, sup: Node | None, parts: Factors, place: Node
 ) -> Term:
+    last = parts[-1] if parts else None
+    if isinstance(last, y.Fraction) and _differential(parts) is None:  # dx over something.
+        top = y.factors(bare(last.numerator))
+        if _differential(top) == len(top) - 2:
+            rest = run(top[:-2]) if top[:-2] else y.Number("1")
+            parts = (*parts[:-1], replace(last, numerator=rest), *top[-2:])
     scope, cut = reader.scope, _differential(parts)
     name = scope.feature
     if cut is not None:
@@ -272,7 +278,7 @@ def evaluated(reader: Reader, body: Term, sub: Node, sup: Node | None) -> Term:
     ]
     chain = bare(sub)
     name = _variable_name(sub) if isinstance(chain, y.Chain) else None
-    for guess in (name, reader.scope.feature, "z", "t", "u", "y"):
+    for guess in (name, *sorted(reader.scope.integrated), reader.scope.feature, "z", "t", "u", "y"):
         if n.Sym(guess or "") in free:
             var = n.Sym(guess or "")
             break

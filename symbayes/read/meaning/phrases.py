@@ -41,7 +41,7 @@ CLASS_LETTER = re.compile(
     re.IGNORECASE,
 )
 BINARY = _words(
-    "binary_(?:classif|hypoth|detect|label|decision|problem|case|test) two-class dichotomi 二分类 二分類"
+    "binary_(?:classif|hypoth|detect|label|decision|problem|case|test) two-class (?:label|class|target|output)_is_binary dichotomi 二分类 二分類"
     " binäre_klass classification_binaire clasificación_binaria бинарн 이진_분류"
 )
 MANY_CLASSES = _words(
@@ -65,8 +65,9 @@ DISCRIMINANT = _words("discrimin diskrimin score дискриминант 判别
 _SAME = r"(?:equal|same|identical|common|shared?|uniform|flat|tied|pooled|igual|égal|ugual|gleich|mism|même|stess|mesm|común|comun|commun|gemeinsam|равн|одинаков|общ)\w*"
 _PRIORS = r"(?:prior|a[\s-]priori|априорн)"
 _COVARIANCE = r"(?:covari|kovari|ковариац)"
-_GAP = r"\W+(?:[\w⟦⟧]+\W+){0,3}?"
-_NEAR = r"\W+(?:\w+\W+){0,1}?"
+_WORD = r"(?:(?!(?:and|but|or|with|differ\w*|unequal|own|distinct|prior\w*|means?|und|et|y|e)\b)[\w⟦⟧]+[^\w.;¶]+)"
+_GAP = rf"[^\w.;¶]+{_WORD}{{0,3}}?"
+_NEAR = rf"[^\w.;¶]+{_WORD}?"
 EQUAL_PRIORS = _any(
     rf"{_SAME}{_NEAR}{_PRIORS}",
     rf"{_PRIORS}\w*{_GAP}(?:are|is|being|son|sont|sind|sono|são|be)\W+(?:all\W+|taken\W+)?{_SAME}",
@@ -114,7 +115,11 @@ TRAITS = {
     "RANDOM": _words("(?:a_)?random(?!ly) variable_aléatoire zufallsvariable 随机变量"),
 }
 _IS = r"(?:is|are|be|being|est|sont|es|son|è|é|ist|sind|为|是|は)"
-DESCRIBED = re.compile(rf"{FORMULA}\s*(?:{_IS}\s*(?:an?\s+|both\s+|all\s+)?|,\s*)?", re.IGNORECASE)
+IS = re.compile(rf"^\s*(?:{_IS}|,|the)\s*(?:an?\s+|both\s+|all\s+)?", re.IGNORECASE)
+AND = re.compile(r"\s*(?:,|and|und|et|y|e|和)?\s*", re.IGNORECASE)
+NOUN = re.compile(
+    r"\s+(?:(?:covariance\s+)?matri\w+|constant|number|variable|vector)?\s*$", re.IGNORECASE
+)
 
 SUPPOSES = _words(
     "assum suppos let. given. take. taking set. setting consider defin write. denot put. with. have. has."
@@ -145,7 +150,7 @@ LOSS = _words(
 )
 DECIDES = _words("decid choos pick predict answer action say. declare reject 判 决策")
 DEFINES = _words("defin let. denot setting writing putting 定义 令 记")
-ASSUMES = _words("assum suppos supon angenommen предполож 假设 假定 仮定 가정")
+ASSUMES = _words("assum suppos supon suppon angenommen предполож 假设 假定 仮定 가정")
 BRANCH = re.compile(
     r"^\W*(?:(?:if|for|when|whenever|on|over|with|si|se|para|per|pour|für|wenn|falls|при|для|если|当|若)\b|$)\W*$",
     re.IGNORECASE,

@@ -36,6 +36,7 @@ class Scope:
     functions: set[tuple[str, int]] = field(default_factory=set)  # Name, number of indices.
     densities: set[tuple[str, int]] = field(default_factory=set)
     quantities: set[tuple[str, int]] = field(default_factory=set)  # Met with no bracket after.
+    integrated: set[str] = field(default_factory=set)
     shapes: dict[Family, Shape] = field(default_factory=dict)
     bold: set[Family] = field(default_factory=set)
     multivariate: bool = False

@@ -37,6 +37,7 @@ def survey(section: Section, inherited: Scope, multivariate: bool = False) -> Sc
     terms = _rough_terms(scope, section)
     scope.rough = False
     parts = list(dict.fromkeys(part for t in terms for part in subterms(t)))
+    scope.integrated = {part.var.name for part in parts if isinstance(part, n.Integral)}
     _indices(scope, section, parts)
     _name_dimension(scope, section, parts)
     _declared_shapes(scope, section)
@@ -168,7 +169,7 @@ def _class_words(scope: Scope, calls: list[Call]) -> None:
 
     def name(node: Node) -> str | None:
         found = events.named_event(node)
-        if found is None or found[0] in c.ERRORS | {scope.feature, "y", "correct"}:
+        if found is None or found[0] in c.ERRORS | c.SUCCESSES | {scope.feature, "y"}:
             return None
         return found[0] if found[1] else f"not {found[0]}"
 
@@ -188,7 +189,10 @@ def _class_words(scope: Scope, calls: list[Call]) -> None:
     groups = [set(group) for group in rivals.values() if len(set(group)) > 1]
     groups.sort(key=lambda group: min((priors.index(w) for w in group if w in priors), default=99))
     words = set(with_feature) or (groups[0] if groups else set())
-    if len(words) == 1 and len(set(priors)) > 1:
+    unconditional = not any(right for _, right in _probabilities(calls))
+    if (len(words) == 1 or unconditional and all(len(w) > 1 for w in priors)) and len(
+        set(priors)
+    ) > 1:
         words |= set(priors)
     if len(words) > 1 or any(len(word) > 1 for word in words):
         scope.class_words |= words
@@ -337,7 +341,7 @@ def _indices(scope: Scope, section: Section, parts: list[Term]) -> None:
     ]
     places = [i for p in of_feature for i in p.indices]
     places += [i for p in parts if isinstance(p, n.Entry) for i in p.indices]
-    others = {i.name for i in places if isinstance(i, n.Index)} - classes
+    others = {i.name for i in places if isinstance(i, n.Index) and not i.name.isupper()} - classes
     scope.class_letters = (scope.class_letters - others) | classes
     scope.has_classes |= any(isinstance(p, n.Event) and p.variable == s.CLASS for p in parts)
     for match in phrases.CLASS_LETTER.finditer(section.text):

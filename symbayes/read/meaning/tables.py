@@ -15,7 +15,7 @@ from symbayes.read.meaning.trees import letter
 from symbayes.terms import nodes as n
 from symbayes.terms.nodes import Term
 
-_TABLE = re.compile(r"(?:[^¶]*\|¶ )+")
+_TABLE = re.compile(r"(?<![^¶])(?:[^¶]*\|¶)+(?:[^¶|]*\|[^¶]*)?")
 _NUMBER = re.compile(r"-?\d{1,12}(?:\.\d{1,12})?")
 
 
@@ -40,7 +40,9 @@ def loss_tables(section: Section, scope: Scope) -> Iterator[tuple[int, Term, Ter
     """For each entry of a table that says which side is which: offset, action, truth, loss."""
     for table in _TABLE.finditer(section.text) if "|¶" in section.text else ():
         rows = [
-            [cell.strip() for cell in row.split("|")] for row in table.group().split("|¶ ")[:-1]
+            [cell.strip() for cell in row.split("|")]
+            for row in table.group().split("|¶")
+            if row.strip()
         ]
         about = section.text[max(0, table.start() - 300) : table.end()]
         if len(rows) < 3 or len(rows[1]) < 3 or not phrases.LOSS.search(about):

@@ -1,10 +1,11 @@
 """Small questions about syntax trees."""
 
 from collections.abc import Iterator
-from dataclasses import fields, is_dataclass
+from dataclasses import fields, is_dataclass, replace
 from typing import Any, NamedTuple
 
 from symbayes.read import syntax as y
+from symbayes.read.meaning.conventions import ACRONYMS
 from symbayes.read.syntax import Node
 
 
@@ -111,3 +112,21 @@ def mentions(node: Node, name: str) -> bool:
 
 def run(parts: tuple[Node, ...]) -> Node:
     return parts[0] if len(parts) == 1 else y.Run(parts, span=parts[0].span.to(parts[-1].span))
+
+
+def with_acronyms(parts: tuple[Node, ...]) -> tuple[Node, ...]:
+    """The factors, with letters that open the run and spell a known name, such as LR, made one."""
+    if (
+        len(parts) > 1
+        and parts[0] == y.Name(r"\Delta")
+        and isinstance(second := unscripted(parts[1]), y.Name)
+    ):
+        if second.text in (r"\mu", "m"):  # A difference of means.
+            name = replace(second, text=rf"\Delta {second.text}")
+            whole = replace(parts[1], base=name) if isinstance(parts[1], y.Scripted) else name
+            return (whole, *parts[2:])
+    end = 1
+    while end < len(parts) and getattr(parts[end], "glued", False):
+        end += 1
+    text = spelling(run(parts[:end])) if end > 1 else None
+    return (y.Word(text, span=run(parts[:end]).span), *parts[end:]) if text in ACRONYMS else parts
