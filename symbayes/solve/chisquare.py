@@ -11,13 +11,12 @@ import cmath
 import math
 
 import numpy as np
-from scipy.optimize import brentq
-from scipy.special import roots_legendre
+import scipy
 
 from symbayes.solve.matrices import Array
 
 ERROR = 1e-10  # A cautious bound on what the tests and the benchmark measure.
-_NODES, _WEIGHTS = roots_legendre(12)
+_NODES, _WEIGHTS = np.polynomial.legendre.leggauss(12)
 _MOST_PANELS = 2000
 _STEEPEST = 0.2 * math.pi  # From the vertical. Past pi/4 a normal term would grow, not decay.
 
@@ -47,7 +46,9 @@ def _tail(a: Array, b2: Array, c: float) -> float:
         low, high = high, min(4 * high, (high + 7 * pole) / 8)
         if low > 1e15 or low >= high * (1 - 1e-14):  # Q is never positive, or all but never.
             return 0.0
-    s = complex(brentq(lambda t: slope(t).real, min(low, high / 1e6), high, rtol=1e-4))
+    s = complex(
+        scipy.optimize.brentq(lambda t: slope(t).real, min(low, high / 1e6), high, rtol=1e-4)
+    )
 
     path, fallen, gradient = [s], 0.0, 0j
     while fallen < 38 and len(path) < _MOST_PANELS:

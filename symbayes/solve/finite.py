@@ -7,8 +7,8 @@ from itertools import product
 from math import prod
 
 import numpy as np
+import scipy
 import sympy as sp
-from scipy.special import gammaln, xlog1py, xlogy
 
 from symbayes.solve.integration import risks
 from symbayes.solve.letters import Expr
@@ -88,12 +88,16 @@ def _log_chances(parameters: Array, n: int, binary: bool) -> Array:
     """Of each total of n like features: [total][class]. Counts stop 10 deviations out."""
     if binary:
         k = np.arange(n + 1)[:, None]
-        ways = gammaln(n + 1) - gammaln(k + 1) - gammaln(n - k + 1)
-        return ways + xlogy(k, parameters) + xlog1py(n - k, -parameters)
+        ways = (
+            scipy.special.gammaln(n + 1)
+            - scipy.special.gammaln(k + 1)
+            - scipy.special.gammaln(n - k + 1)
+        )
+        return ways + scipy.special.xlogy(k, parameters) + scipy.special.xlog1py(n - k, -parameters)
     rate = n * parameters
     low, high = (rate - 10 * np.sqrt(rate)).min(), (rate + 10 * np.sqrt(rate) + 15).max()
     k = np.arange(max(int(low), 0), int(high))[:, None]
-    return xlogy(k, rate) - rate - gammaln(k + 1)
+    return scipy.special.xlogy(k, rate) - rate - scipy.special.gammaln(k + 1)
 
 
 def _roughly(problem: Problem, groups: Counter[Vector], binary: bool) -> Chances:

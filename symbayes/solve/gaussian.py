@@ -6,8 +6,8 @@ from functools import partial
 from itertools import combinations, pairwise
 
 import numpy as np
+import scipy
 import sympy as sp
-from scipy.linalg import eigh
 from sympy.polys.matrices import DomainMatrix
 
 from symbayes.solve import chisquare, integration, line, matrices, quadrics
@@ -200,7 +200,7 @@ def quadratic_forms(normals: integration.Normals) -> list[tuple[Array, Array, fl
     """The log of the likelihood ratio as sum(a z^2 + b z) + c, under each of two classes."""
     (first, narrow), (second, wide) = normals
     # In these axes the first covariance is the identity and the second is diagonal.
-    excess, axes = eigh(wide - narrow, narrow)
+    excess, axes = scipy.linalg.eigh(wide - narrow, narrow)
     var = np.einsum("ij,ij->j", axes, wide @ axes)
     gap, log_det = axes.T @ (first - second), np.log(var).sum()
     return [

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import ndtr, ndtri, roots_legendre
+import scipy
 
 from symbayes.solve.matrices import Array
 
@@ -41,7 +41,7 @@ def in_plane(normals: Normals, weights: Array) -> tuple[Array, float]:
     normals = [(change @ mean, change @ cov @ change.T) for mean, cov in normals]
     centre, sd = np.array([[mean[0], np.sqrt(cov[0, 0])] for mean, cov in normals]).T
     cuts = np.unique(centre + sd * np.linspace(-_REACH, _REACH, 7)[:, None])
-    nodes, factors = roots_legendre(8)
+    nodes, factors = np.polynomial.legendre.leggauss(8)
 
     def panels(low: Array, high: Array) -> Array:
         half = (high - low)[:, None] / 2
@@ -90,7 +90,7 @@ def _on_lines(normals: Normals, weights: Array, u: Array) -> Array:
             middle = (low + high) / 2
             same = best(line, middle) == before
             low, high = np.where(same, middle, low), np.where(same, high, middle)
-        after, below = best(line, high), ndtr((high[:, None] - centre[line]) / sd)
+        after, below = best(line, high), scipy.special.ndtr((high[:, None] - centre[line]) / sd)
         np.add.at(chances, (line, before), below)
         np.add.at(chances, (line, after), -below)
         more = after != last
@@ -100,13 +100,11 @@ def _on_lines(normals: Normals, weights: Array, u: Array) -> Array:
 
 def by_sampling(normals: Normals, weights: Array) -> tuple[Array, float, int]:
     """Scrambled Sobol' points from each class: the chances, a standard error, and the count."""
-    from scipy.stats import qmc
-
     d, c = len(normals[0][0]), len(normals)
     power = int(np.clip(np.log2(2e6 / (d * c * c)), 10, 17))
     batches = []
     for seed in range(_BATCHES):
-        z = ndtri(qmc.Sobol(d, seed=seed).random_base2(power) + 2.0**-31)
+        z = scipy.special.ndtri(scipy.stats.qmc.Sobol(d, seed=seed).random_base2(power) + 2.0**-31)
         total = np.zeros(weights.shape)
         for mean, cov in normals:
             logs = log_densities(normals, mean + z @ np.linalg.cholesky(cov).T)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+import scipy
 import sympy as sp
 
 from symbayes.derive import model
@@ -67,12 +68,10 @@ def curves(sheet: Sheet, found: line.Line, case: Case) -> None:
     ]
 
     def plot() -> model.Curves:
-        from scipy.stats import poisson
-
         densities = line.densities(problem)
         axis = _axis(densities, thresholds, bool(rates))
         heights = np.array(
-            [poisson.pmf(axis, float(rate)) for rate in rates]
+            [scipy.stats.poisson.pmf(axis, float(rate)) for rate in rates]
             or [_heights(density, axis) for density in densities]
         )
         return model.Curves(
