@@ -1,11 +1,13 @@
 """The commands that check a claim and verify files."""
 
+import re
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Exit, Option
 
 from symbayes.cli.options import Assume, Notation, Templates
+from symbayes.errors import InputError
 
 Outputs = Annotated[
     list[Path] | None,
@@ -37,6 +39,8 @@ def check(
     from symbayes.cli.reporting import Destination
     from symbayes.marking import claims
 
+    if re.fullmatch("--[a-z-]+", claim):  # Only what has a relation in it may pass for a claim.
+        raise InputError(f"unknown option '{claim}'")
     destination = Destination(output or [], format, notation, strict=strict, claim=True)
     raise Exit(destination.deliver([claims.check(claim, assume or ())]))
 

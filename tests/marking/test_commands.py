@@ -45,6 +45,10 @@ def test_check_takes_facts_and_sympy_and_shows_in_jupyter():
     assert symbayes.check(sympy.Eq((a + 1) ** 2, a**2 + 2 * a + 1)).verdict == "proved"
 
 
+def test_a_mistyped_option_is_not_a_claim(run):
+    assert run("check", "--strcit") == (2, "", "symbayes: error: unknown option '--strcit'\n")
+
+
 def test_a_claim_past_the_time_limit_is_undecided(monkeypatch):
     def spin(*_):
         while True:

@@ -84,7 +84,9 @@ class _Writer:
     def trusted(self) -> Iterator[str]:
         """What the verdicts rest on."""
         given = (step for step in self.file.steps if step.verdict == "given")
-        groups = {"taken as given": [(step.place, self.statement(step)) for step in given]}
+        groups: dict[str, list[tuple[Place | None, str]]] = {
+            "taken as given": [(step.place, self.statement(step)) for step in given]
+        }
         for origin, title in findings.ORIGINS.items():
             facts = (fact for fact in self.file.assumptions if fact.origin == origin)
             groups[title] = [(fact.place, self.say(fact.text)) for fact in facts]
