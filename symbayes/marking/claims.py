@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from symbayes.marking import limits
+from symbayes.errors import InputError
+from symbayes.marking import faults, limits
 from symbayes.marking.deadline import OutOfTime, within
 from symbayes.verify.report import FileReport, Place, StepReport
 
@@ -17,9 +18,11 @@ def check(claim: Any, assume: Sequence[str], explain: bool = True) -> FileReport
     try:
         return within(limits.STEP_SECONDS, lambda: check_claim(claim, assume, explain))
     except OutOfTime:
-        cause = f"the time for one step is past the limit of {limits.STEP_SECONDS} seconds"
-    except (RecursionError, MemoryError):
-        cause = "the claim is past the limit of nesting or memory that can be handled"
+        cause = faults.past("the time for one step", limits.STEP_SECONDS, "seconds")
+    except InputError:
+        raise
+    except Exception as error:
+        cause = faults.cause(error)
     place = Place(_NAME, None, 1, 1, 1, 1, ())
-    step = StepReport(place=place, verdict="undecided", code="past-limit", message=(cause,))
+    step = StepReport(place=place, verdict="undecided", code="undecided", message=(cause,))
     return FileReport(_NAME, (step,))

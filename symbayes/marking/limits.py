@@ -4,7 +4,3 @@ STEP_SECONDS = 10  # To read or judge one step, or for one `check`.
 FILE_SECONDS = 300
 MEMORY_BYTES = 1_000_000_000  # Of the process that checks a file.
 WORN_BYTES = 200_000_000  # A process that has grown to this is given no further file.
-
-
-def past(place: object, what: str, limit: float, unit: str) -> str:
-    return f"{place}: {what} is past the limit of {limit:,} {unit}"

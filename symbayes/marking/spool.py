@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import IO
 
-from symbayes.marking.workers import describe
+from symbayes.marking.faults import describe
 from symbayes.verify.report import FileReport
 
 

@@ -21,6 +21,7 @@ from typing import IO, Any, Self, TypeVar
 
 from symbayes.errors import InputError
 from symbayes.marking import limits
+from symbayes.marking.faults import describe, past
 
 _Result = TypeVar("_Result")
 _TICK = 0.1  # Seconds between looks at a process's time and memory.
@@ -38,18 +39,6 @@ class Failure:
     """A call gave no result. The message names the place and the cause."""
 
     message: str
-
-
-def describe(error: BaseException, name: str) -> str:
-    """One line for whatever stopped the check of `name`."""
-    if isinstance(error, InputError):
-        return str(error)
-    if isinstance(error, MemoryError):
-        return f"{name}: checking it is past the limit of the memory that this computer allows"
-    if isinstance(error, RecursionError):
-        return f"{name}: a formula is past the limit of nesting that can be followed"
-    cause = " ".join(f"{type(error).__name__}: {error}".split())[:200]
-    return f"{name}: symbayes failed on this; that is our fault, not the writer's ({cause})"
 
 
 def beat(place: object) -> None:
@@ -144,7 +133,7 @@ class _Worker:
             (self.memory(), limits.MEMORY_BYTES, "the memory for one file", "bytes"),
         ):
             if used > limit:
-                return limits.past(place, what, limit, unit)
+                return f"{place}: {past(what, limit, unit)}"
         return ""
 
     def kill(self) -> None:

@@ -60,6 +60,12 @@ def test_a_claim_past_the_time_limit_is_undecided(monkeypatch):
     assert (result.verdict, "limit" in result.message) == ("undecided", True)
 
 
+def test_a_fault_of_ours_is_no_verdict_and_no_traceback(monkeypatch, run):
+    monkeypatch.setattr(checker, "check_claim", lambda *_: 1 / 0)
+    status, text, _ = run("check", "a = a")
+    assert (status, "our fault" in text) == (3, True)
+
+
 @pytest.mark.parametrize(
     ("paths", "status"),
     [
