@@ -58,29 +58,27 @@ def mentions(t: Term) -> frozenset[Hashable]:
     return frozenset(found)
 
 
+@lru_cache(maxsize=4096)
+def _ties(fact: Fact) -> tuple[frozenset[Hashable], frozenset[Hashable]]:
+    """What makes the fact matter (nothing, if it always does), and all that it mentions."""
+    own = frozenset().union(*map(mentions, fact_terms(fact)))
+    match fact:
+        case Define(head=n.Sym(name)) | Has(symbol=n.Sym(name)):
+            return frozenset({name}), own
+        case Define():
+            return frozenset({PROBABILITIES}), own
+    return own, own
+
+
 def relevant(facts: Iterable[Fact], terms: Sequence[Term]) -> list[Fact]:
-    waiting = list(dict.fromkeys(facts))
+    waiting = [(fact, *_ties(fact)) for fact in dict.fromkeys(facts)]
     reached = set().union(*map(mentions, terms))
     kept: list[Fact] = []
-    while True:
-        before = len(kept)
-        for fact in list(waiting):
-            own = set().union(*map(mentions, fact_terms(fact)))
-            match fact:
-                case Define(head=n.Sym(name)) | Has(symbol=n.Sym(name)):
-                    linked = name in reached
-                case Define():
-                    linked = PROBABILITIES in reached
-                case Holds():
-                    linked = not own or not own.isdisjoint(reached)
-                case _:
-                    linked = True
-            if linked:
-                waiting.remove(fact)
-                kept.append(fact)
-                reached |= own
-        if len(kept) == before:
-            return kept
+    while linked := [w for w in waiting if not w[1] or not reached.isdisjoint(w[1])]:
+        waiting = [w for w in waiting if w[1] and reached.isdisjoint(w[1])]
+        kept += [fact for fact, _, _ in linked]
+        reached.update(*(own for _, _, own in linked))
+    return kept
 
 
 def _matrix_trait(a: Term, b: Term) -> Has | None:

@@ -92,7 +92,10 @@ class Evaluator:
         known = self._values.get(t)
         if known is None:
             self.model.effort.spend()
-            known = self._values[t] = self.bound[t] if t in self.bound else self._value(t)
+            try:
+                known = self._values[t] = self.bound[t] if t in self.bound else self._value(t)
+            except (TypeError, ValueError) as error:  # How flint refuses a matrix for a number.
+                raise OutOfReach("the shapes in a definition do not fit") from error
         return known
 
     def _value(self, t: Term) -> Value:

@@ -25,7 +25,7 @@ from symbayes.terms.facts import Claim, Define, Fact, Holds, Relation, fact_term
 from symbayes.terms.nodes import Term
 from symbayes.terms.shapes import ShapeError, common_shape, shape
 from symbayes.terms.unfold import CircularDefinition
-from symbayes.terms.walk import is_closed, subterms
+from symbayes.terms.walk import is_closed, map_children, subterms
 
 GLANCE = 3  # Models that are tried before the slower ways of proving.
 _CANNOT = (OutOfReach, Undefined, CircularDefinition, ShapeError, RecursionError)
@@ -103,7 +103,7 @@ def _judge(claim: Claim, facts: Sequence[Fact], refute: bool) -> Verdict:
 
     def look(models: int) -> Search:
         return search(
-            claim, facts, _closed_forms(facts), models, refute, 1 if models > GLANCE else 0.04
+            claim, facts, _closed_forms(facts), models, refute, 1 if models > GLANCE else 0.06
         )
 
     proof, found = attempt(thorough=False), Search(None)
@@ -173,10 +173,18 @@ def _normal_form(t: Term, facts: Iterable[Fact]) -> tuple[Term, Proof]:
     return result, Proof(dict.fromkeys(context.consulted()), conditions, nf.axioms)
 
 
+def _as_powers(t: Term) -> Term:
+    """exp(2d ln σ) as people write it, σ^{2d}."""
+    match t:
+        case n.Call("exp", (n.Mul((*rest, n.Call("ln", (base,)))),)):
+            return n.Pow(base, n.mul(*rest))
+    return map_children(t, _as_powers)
+
+
 def simplify(t: Term, facts: Iterable[Fact] = ()) -> Term:
     """The term's normal form, or the term itself if it has none."""
     try:
-        return without_marks(_normal_form(t, facts)[0])
+        return _as_powers(without_marks(_normal_form(t, facts)[0]))
     except _CANNOT:
         return t
 

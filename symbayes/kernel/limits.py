@@ -1,11 +1,11 @@
 """The kernel's budget. It is counted in work, not time, so a verdict is the same everywhere."""
 
-PRODUCTS = 400_000  # Multiplications of monomials or words, over one claim.
+PRODUCTS = 150_000  # Multiplications of monomials or words, over one claim.
 NUMBER_BITS = 100_000  # Of an exact number.
 WRITTEN_OUT = 400  # Terms of a sum or product that is written out.
 SPLIT_DEPTH = 5  # Nested case splits.
 SPLITS = 60  # Case splits in all.
-EVALUATIONS = 150_000  # Nodes evaluated in the search for a counterexample.
+EVALUATIONS = 80_000  # Nodes evaluated in the search for a counterexample.
 MODELS = 24  # Tried in that search.
 FEWEST_MODELS = 8  # That must agree for `tested`.
 

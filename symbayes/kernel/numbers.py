@@ -111,6 +111,8 @@ def determinant(value: Value) -> Number:
 
 
 def sign(value: Number) -> int:
+    if is_matrix(value) or isinstance(value, n.Label):
+        raise Undefined("only numbers can be compared")
     if value > 0 or value < 0 or value == 0:
         return int(value > 0) - int(value < 0)
     raise Unclear("a sign cannot be told")

@@ -152,6 +152,9 @@ def _holds(nf: Normaliser, goal: Goal) -> bool:
     if goal.kind != "=" and nf.sums_of and not nf.signs.of(gap).within(wanted):
         nf.learn_monotonicity()
         nf.axioms.add("monotonicity")
+    if goal.kind != "=" and not nf.signs.of(gap).within(wanted):
+        forms = equivalence.mapped(nf, nf.scalar(goal.left), nf.scalar(goal.right))
+        return any(nf.signs.of(form).within(wanted) for form in forms)
     return (goal.kind != "=" or bool(nf.context.relations)) and nf.signs.of(gap).within(wanted)
 
 

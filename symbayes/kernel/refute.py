@@ -166,7 +166,8 @@ def _edges(t: Term) -> Iterator[n.Rel]:
 def _breaks_beside(model: Model, goal: Goal, key: object, equations: list[n.Rel]) -> bool:
     """Step off the boundary to round numbers on either side, ever nearer."""
     on = numbers.fraction(model.parameters[key])
-    for digits in (0, 1, 2, 3, 6, 12, 24) if not equations else (2, 9):
+    rough = any(isinstance(part, n.Integral) for part in model.context.parts)
+    for digits in (2, 7) if equations else (0, 1, 2, 3, 6) + (12, 24) * (not rough):
         scaled = on * 10**digits
         for step in (-(-scaled // 1) - 1, scaled // 1 + 1):
             model.parameters[key] = fmpq(int(step), 10**digits)

@@ -1,7 +1,7 @@
 """One row of a formula, cut into clauses and prose."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from symbayes.read import tokens as t
 from symbayes.read.source import Source, Span
@@ -141,6 +141,10 @@ def _decimal_commas(row: list[Token], source: Source) -> list[Token]:
     """`0,95` is a number; `0,1` and `1,2,3` are lists."""
     out: list[Token] = []
     for index, token in enumerate(row):
+        if token.type == t.NEST and token.value == "fraction":
+            token = replace(
+                token, parts=tuple(_decimal_commas(list(p), source) for p in token.parts)
+            )
         out.append(token)
         if (
             index < 2

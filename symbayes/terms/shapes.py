@@ -79,8 +79,13 @@ def _shape(t: Term) -> Shape:
             return t.shape
         case n.Add(terms):
             return common_shape(terms, "added to")
-        case n.Neg(body) | n.Sum(_, body) | n.Integral(_, body) | n.Expect(body):
+        case n.Neg(body) | n.Expect(body):
             return shape(body)
+        case n.Sum(_, body) | n.Integral(_, body):
+            _scalars(children(t)[2:], "a limit")
+            return shape(body)
+        case n.Index():
+            _scalars(children(t), "a limit")
         case n.Mul(factors):
             result = SCALAR
             for factor in factors:

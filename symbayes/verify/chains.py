@@ -17,10 +17,19 @@ from symbayes.terms.facts import Claim, Define, Holds, IndependentFeatures, Rela
 from symbayes.terms.nodes import Term
 from symbayes.terms.walk import is_closed, rational, substitute, subterms, variables
 from symbayes.verify import findings
+from symbayes.verify.doubts import (
+    VAGUE,
+    doubt,
+    fresh_letters,
+    is_density,
+    leaves,
+    puts_in_numbers,
+    unknowns,
+)
 from symbayes.verify.judging import Outcome, has_decimals, judge, miscomputed, without_constant
 from symbayes.verify.page import Page
 from symbayes.verify.report import StepReport
-from symbayes.verify.senses import is_score, senses, standard_risk
+from symbayes.verify.senses import as_choice, is_choice, is_score, senses, standard_risk
 
 _RELATIONS = {op: relation for relation, op in OPERATORS.items()}
 
@@ -35,27 +44,6 @@ class Chain:
     datum: bool = False  # The head's value is only what this chain says that it is.
 
 
-def unknowns(page: Page, t: Term) -> set[Term]:
-    """The letters and probabilities that the facts leave open."""
-    plain = simplify(t, page.facts)
-    found = {p for p in subterms(plain) if isinstance(p, n.Prob | n.Expect)}
-    return found | {v for v in variables(plain) if isinstance(v, n.Sym)}
-
-
-def _leaves(t: Term) -> list[Term]:
-    return [
-        p
-        for p in dict.fromkeys(subterms(t))
-        if isinstance(p, n.Prob | n.Expect | n.Covariance)
-        or isinstance(p, n.Sym)
-        and p in variables(t)
-    ]
-
-
-def _is_density(t: Term) -> bool:
-    return isinstance(t, n.Prob) and any(e.variable != s.CLASS for e in t.events)
-
-
 def attempt(page: Page, chain: Chain, sign: str, old: Term, new: Term) -> Outcome:
     """Judge a link as written, then from the writer's own earlier results."""
     knowledge = page.knowledge
@@ -64,6 +52,8 @@ def attempt(page: Page, chain: Chain, sign: str, old: Term, new: Term) -> Outcom
     else:
         relations, over, generic = senses(page, chain.head, sign, old, new)
     olds = [old, *chain.earlier]
+    if is_choice(chain.head):
+        new, *olds = map(as_choice, (new, *olds))
     if sign == r"\propto" and over is None and isinstance(old, n.Prob):
         olds = [n.Prob(old.events + old.given)]
     pairs = [(t, new) for t in olds]
@@ -103,44 +93,12 @@ def _step(
             return findings.undecided(
                 step, "this may be read as ", new, " or as ", side.other, ", and only one is right"
             )
-    if not outcome.refuted:
-        return step
-    if side.vague or chain.vague:
-        return findings.undecided(
-            step, "this speaks of an event or an average that cannot be checked"
-        )
-    open_ = unknowns(page, old)
-    if sign == r"\approx" and open_ and not is_closed(new) and not is_score(page, chain.head):
-        return findings.undecided(step, "an approximation cannot be checked")
-    fresh = _fresh_letters(page, old, new)
-    if fresh and any(map(_is_density, open_)) and not any(map(_is_density, unknowns(page, new))):
-        return findings.undecided(step, "the density that is put in here has not been stated")
-    if any(c.stem(t.name) in c.WEIGHTS for t in fresh):
-        return findings.undecided(step, *(fresh[0], " has not been defined"))
-    if _puts_in_numbers(old, new) or is_closed(new) and page.unread_figures:
-        chances = [
-            t
-            for t in _leaves(old)
-            if isinstance(t, n.Prob) and not any(isinstance(v, n.Index) for v in variables(t))
-        ]
-        missing = [t for t in chances if unknowns(page, t)] or sorted(open_, key=repr)
-        if missing:
-            return findings.undecided(
-                step, "no formula gives the value of ", missing[0], " that is put in here"
-            )
-    return step
-
-
-def _fresh_letters(page: Page, old: Term, new: Term) -> list[n.Sym]:
-    known = (*subterms(simplify(old, page.facts)), *subterms(old), *page.seen)
-    before = {getattr(t, "name", "") for t in known} | {
-        page.scope.class_count,
-        page.scope.dimension,
-    }
-    found = (v for v in variables(new) if isinstance(v, n.Sym) and v.name not in before)
-    return sorted(
-        (v for v in found if v != c.CONSTANT and not page.knowledge.definition(v)), key=repr
-    )
+    reason = doubt(page, outcome.verdict, old, new)
+    if outcome.refuted and (side.vague or chain.vague):
+        reason = VAGUE
+    if outcome.refuted and sign == r"\approx" and not is_closed(new) and not has_decimals(new):
+        reason = reason if is_score(page, chain.head) else ("an approximation cannot be checked",)
+    return findings.undecided(step, *reason) if reason else step
 
 
 def link(page: Page, chain: Chain, sign: str, side: Side, outcome: Outcome | None = None) -> None:
@@ -165,20 +123,12 @@ def link(page: Page, chain: Chain, sign: str, side: Side, outcome: Outcome | Non
     advance(page, chain, new, outcome)
 
 
-def _puts_in_numbers(old: Term, new: Term) -> bool:
-    """Arithmetic or a decimal in place of letters; not a whole number that they should cancel to."""
-    value = rational(new)
-    chances = any(isinstance(p, n.Prob) for p in subterms(old))
-    plain = value is not None and not has_decimals(new) and (not chances or value.denominator == 1)
-    return is_closed(new) and not plain
-
-
 def _supplies_data(page: Page, old: Term, new: Term) -> bool:
-    if not _puts_in_numbers(old, new) or page.unread_figures or not unknowns(page, old):
+    if not puts_in_numbers(old, new) or page.unread_figures or not unknowns(page, old):
         return False
-    leaves = _leaves(old)
+    written = leaves(old)
     plain = not any(isinstance(p, n.Binder) for p in subterms(old))
-    return plain and bool(leaves) and all(unknowns(page, leaf) for leaf in leaves)
+    return plain and bool(written) and all(unknowns(page, leaf) for leaf in written)
 
 
 def _names_it(page: Page, old: Term, new: Term) -> bool:
@@ -234,11 +184,12 @@ def define(page: Page, head: Term, body: Term, side: Side, words: str = "a defin
         facts = [IndependentFeatures()]
     for fact in facts:
         if isinstance(fact, Define) and shape_fault(fact.head, fact.body, page.facts):
-            claim = Claim(fact.head, Relation.EQUAL, fact.body)
-            step = page.finding(Outcome(check(claim, page.facts)), head, body, side.span)
-            if shape_fault(body, body, page.facts) is None:
+            verdict = check(Claim(body, Relation.EQUAL, body), page.facts)
+            step = page.finding(Outcome(verdict), head, body, side.span)
+            reason = doubt(page, verdict, body, body)
+            if reason or not isinstance(verdict, Refuted):
                 step = findings.undecided(
-                    step, head, " is used with another shape than this gives it"
+                    step, *reason or (head, " is used with another shape elsewhere")
                 )
             page.add(step)
             return
@@ -302,9 +253,9 @@ def _is_unchecked_sum(page: Page, head: Term, new: Term) -> bool:
     derived = (
         [e.variable for e in head.given] not in ([s.CLASS], [])
         or not head.given
-        and _is_density(head)
+        and is_density(head)
     )
-    stated = any(isinstance(f, Define) and _is_density(f.head) for f in page.facts)
+    stated = any(isinstance(f, Define) and is_density(f.head) for f in page.facts)
     return derived and (stated or "|¶" in page.section.text[: page.line.start])
 
 
@@ -378,22 +329,20 @@ def _is_new_fact(page: Page, chain: Chain, side: Side, sign: str, outcome: Outco
             )
         if inherited and page.supposed_at < 0 and not phrases.OWN_CASE.search(page.section.title):
             return (
-                is_closed(new)
-                or bool(_fresh_letters(page, head, new))
-                or is_closed(entry.fact.body)
+                is_closed(new) or bool(fresh_letters(page, head, new)) or is_closed(entry.fact.body)
             )  # type: ignore[union-attr]
         return supposes and page.supposed_at < page.line.start - len(page.lead(at)) - 200
     open_ = unknowns(page, head)
     if isinstance(head, n.Prob):
-        if not any(map(_is_density, _leaves(new))) and not any(
+        if not any(map(is_density, leaves(new))) and not any(
             isinstance(p, n.Prob) and p.given for p in subterms(new)
         ):
-            if open_ and (any(map(_is_density, open_)) or is_closed(new) or not head.given):
+            if open_ and (any(map(is_density, open_)) or is_closed(new) or not head.given):
                 return True
             return bool(supposes and page.knowledge.last_printed(head) is not None)
         if (
             isinstance(new, n.Prob)
-            and _is_density(head) == _is_density(new)
+            and is_density(head) == is_density(new)
             and bool(head.given) == bool(new.given)
         ):
             return supposes and {e.variable for e in head.events} == {

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from symbayes.kernel.goals import COMPARISONS as OPERATORS
 from symbayes.read.meaning import phrases
-from symbayes.read.meaning.conventions import LOSSES, is_model_parameter, stem
+from symbayes.read.meaning.conventions import LOSSES, stem
 from symbayes.read.source import Span
 from symbayes.terms import nodes as n
 from symbayes.terms.facts import Claim, Define, Fact, Holds, Relation
@@ -12,7 +12,7 @@ from symbayes.terms.nodes import Term
 from symbayes.terms.unfold import unfold
 from symbayes.terms.walk import subterms, variables
 from symbayes.verify import findings
-from symbayes.verify.chains import unknowns
+from symbayes.verify.doubts import VAGUE, doubt, unknowns
 from symbayes.verify.judging import Outcome, judge
 from symbayes.verify.page import Page
 
@@ -108,7 +108,7 @@ def step(
     if _is_equation(old) and not _is_equation(new) and not joined:
         return None
     decides = page.class_named(at) if not joined else None
-    ours, theirs = (unknowns(page, t) for r in (old, new) for t in [_sides(r)])
+    ours, theirs = unknowns(page, old), unknowns(page, new)
     if not joined and not ours & theirs and (ours or theirs) and not is_about_data(page, new):
         return None
     outcome = follows(page, premise, new)
@@ -125,32 +125,12 @@ def step(
         if supposed or in_passing or len(lead) > 300 or not ours & theirs and ours and theirs:
             return None
     found = page.finding(outcome, old, new, span)
-    if outcome.refuted and vague:
-        found = findings.undecided(
-            found, "this speaks of an event or an average that cannot be checked"
-        )
-    elif outcome.refuted and (
-        fresh := [
-            t
-            for t in theirs - ours
-            if isinstance(t, n.Sym)
-            and t not in page.seen
-            and not is_model_parameter(t)
-            and t.name != page.scope.feature
-            and t.name != page.scope.dimension
-        ]
-    ):
-        found = findings.undecided(found, sorted(fresh, key=repr)[0], " has not been defined")
+    reason = VAGUE if outcome.refuted and vague else doubt(page, outcome.verdict, old, new)
+    found = findings.undecided(found, *reason) if reason else found
     page.add(found)
     keeps = outcome.accepted and not outcome.rounded and not outcome.carried
     earlier = premise.earlier if keeps else [*premise.earlier, old][-3:]
     return Premise(new, at, earlier, decides or premise.decides)
-
-
-def _sides(condition: Term) -> Term:
-    """One term that holds all the unknowns of a condition."""
-    relations = [p for p in subterms(condition) if isinstance(p, n.Rel)][:1]
-    return relations[0].left - relations[0].right if relations else condition
 
 
 def as_solution(page: Page, premise: Premise, name: Term, value: Term) -> Claim | None:

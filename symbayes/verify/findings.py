@@ -61,7 +61,7 @@ def counterexample(witness: Witness) -> Text:
             *lead,
             "the line before gives ",
             *left,
-            " at ",
+            " for the classes ",
             *places,
             ", and this one gives ",
             *right,

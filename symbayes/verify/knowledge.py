@@ -8,6 +8,7 @@ follows from it is no new slip.
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
+from symbayes.kernel.judge import shape_fault
 from symbayes.kernel.refute import has_model
 from symbayes.read.meaning.background import Origin
 from symbayes.read.meaning.conventions import is_model_parameter
@@ -68,6 +69,8 @@ class Knowledge:
         """A new fact takes the place of any that it restates or contradicts."""
         fact = entry.fact
         if fact in self.entries and entry.origin in ("convention", "inferred"):
+            return
+        if isinstance(fact, Holds) and shape_fault(fact.relation, n.ONE, self.facts):
             return
         replaced = [old for old in self.entries if _replaces(fact, old)]
         if entry.origin != "option" and any(

@@ -1,5 +1,7 @@
 r"""What `=`, `\approx` and `\propto` may mean at a place in a chain."""
 
+from dataclasses import replace
+
 from symbayes.read.meaning import conventions as c
 from symbayes.read.meaning import phrases
 from symbayes.terms import nodes as n
@@ -35,6 +37,24 @@ def is_score(page: Page, head: Term) -> bool:
         )
     spoken = phrases.DISCRIMINANT.search(page.section.text) and name not in c.RISKS | {"p"}
     return name in c.SCORES | {"f"} or bool(spoken)
+
+
+def is_choice(head: Term) -> bool:
+    """Whether the name is that of a chosen class, such as ŷ or k*."""
+    if not isinstance(head, n.Sym) or head.name in c.SCORES | c.RISKS:
+        return False
+    marked = head.name != c.stem(head.name) and c.stem(head.name) in c.CLASS_VARIABLES | {
+        "k",
+        "i",
+        "j",
+    }
+    return marked or head.name in ("y", r"\alpha")
+
+
+def as_choice(t: Term) -> Term:
+    """A chosen class is an argmax, even where `max` is written."""
+    plain = isinstance(t, n.Extremum) and t.kind in ("min", "max")
+    return replace(t, kind="arg" + t.kind) if plain else t  # type: ignore[type-var,attr-defined]
 
 
 def _only_class(*terms: Term) -> Term | None:

@@ -33,10 +33,12 @@ from symbayes.terms import nodes as n
 from symbayes.terms import symbols as s
 from symbayes.terms.facts import Claim, Define, Holds, Relation
 from symbayes.terms.nodes import Term
+from symbayes.terms.unfold import CircularDefinition
 from symbayes.terms.walk import is_closed, map_children, rational, subterms, variables
 from symbayes.verify import chains, conditions, findings
-from symbayes.verify.chains import Chain, unknowns
+from symbayes.verify.chains import Chain
 from symbayes.verify.conditions import Premise, as_claim, is_about_data
+from symbayes.verify.doubts import unknowns
 from symbayes.verify.judging import is_proved
 from symbayes.verify.knowledge import Entry
 from symbayes.verify.page import Page
@@ -73,7 +75,11 @@ class Walker:
             self.on_step(line.statement.span)
             self._learn(self._explained_until(at))
             if line.statement.relations:
-                self._statement(at)
+                try:
+                    self._statement(at)
+                except (CircularDefinition, RecursionError):
+                    step = findings.unreadable(line.statement.span, "")
+                    page.add(findings.undecided(step, "a symbol here is defined by itself"))
             elif self._starts_chain(at):
                 term = page.terms(at)[0]
                 self.chain, self.chain_at = Chain(term or n.ONE, term), at
@@ -459,7 +465,12 @@ class Walker:
             if not orders or self.chain is None or self.chain.last is None or len(orders) > 1:
                 return False
             terms[0] = self.chain.last
-        if len(orders) == len(signs) == 2 and None not in terms:
+        letters = all(isinstance(t, n.Sym | n.Num | n.Prob) for t in terms)
+        if (
+            len(orders) == len(signs) > 1
+            and None not in terms
+            and (letters or len(signs) == 2 and not self._is_claimed(at))
+        ):
             parts = tuple(n.Rel(terms[k], self._comparison(at, k), terms[k + 1]) for k in orders)  # type: ignore[arg-type]
             return self._stated(at, n.Logic("and", parts), page.line.statement.span)
         if len(orders) > 1:
@@ -487,6 +498,19 @@ class Walker:
         span = first.span.to(side.span) if isinstance(first, Side) else side.span
         self.chain, self.chain_at = Chain(right, terms[-1], exact=False), at
         return self._stated(at, condition, span)
+
+    def _is_claimed(self, at: int) -> bool:
+        """Whether `a <= b <= c` is a chain of bounds, and no range for its middle term."""
+        page, first, last = self.page, self.page.terms(at)[0], self.page.terms(at)[-1]
+        ends = any(
+            t is not None
+            and (
+                is_about_data(page, t)
+                or any(isinstance(p, n.Binder | n.Expect) for p in subterms(t))
+            )
+            for t in (first, last)
+        )
+        return ends and not self._is_joined(at)
 
     def _with_alternatives(self, at: int, condition: Term) -> Term:
         page = self.page
@@ -569,7 +593,7 @@ class Walker:
         name = solved_for_name(left, right)[0]
         if self.premise is not None and is_name(left):
             free = {p for p in subterms(self.premise.condition) if isinstance(p, n.Sym | n.Prob)}
-            free |= unknowns(page, conditions._sides(self.premise.condition))
+            free |= unknowns(page, self.premise.condition)
             if name in free and (
                 name == page.scope.point
                 or self._is_joined(at)

@@ -77,7 +77,7 @@ def call(reader: Reader, parts: Factors, at: int) -> tuple[Term, int] | None:
     named = letter(part)
     if isinstance(head, y.Word) and group is not None:
         named = Letter(y.Name(rf"\text{{{head.text}}}", span=head.span), getattr(part, "sub", None))
-    if named is None or reader.scope.plain and named.name != r"\Phi":
+    if named is None or reader.scope.plain and named.name != r"\Phi" and named.base.font != "bb":
         return None
     if group is None or not isinstance(following, y.Group | y.Scripted):
         if (

@@ -31,7 +31,7 @@ SCALARS = _set(r"\sigma \pi \lambda \alpha \phi \rho \tau \eta \epsilon d n N c 
 RANDOM_LETTERS = _set(r"x y z X Y Z U V W T \epsilon \xi")
 CONSTANTS = _set("const constant constante cst cte konst konstante costante 常数 定数 상수")
 ACRONYMS = _set(
-    "EU LR LLR MSE BER SNR TPR FPR FNR PPV NPV odds Odds Risk risk Err err loss Loss cost Cost"
+    "LHS RHS EU LR LLR MSE BER SNR TPR FPR FNR PPV NPV odds Odds Risk risk Err err loss Loss cost Cost"
 )
 SUCCESSES = _set("correct success acierto richtig corretto 正确")
 ERRORS = _set("error err e erreur errore erro fehler mistake ошибка 错误")

@@ -14,7 +14,7 @@ from symbayes.terms import nodes as n
 from symbayes.terms import symbols as s
 from symbayes.terms.facts import Define, EqualPriors, Fact, Has, Holds, Trait
 from symbayes.terms.nodes import SCALAR, Term
-from symbayes.terms.walk import rational, substitute, subterms, variables
+from symbayes.terms.walk import is_closed, rational, substitute, subterms, variables
 
 EQUALS = ("=", ":=", "=:", r"\equiv")
 DECLARING = (r"\in", r"\sim", r"\succ", r"\succeq")
@@ -66,7 +66,10 @@ def _is_prior(t: Term) -> bool:
 
 
 def equation_facts(left: Term, right: Term, scope: Scope) -> list[Fact]:
-    if _is_prior(right) and not isinstance(left, n.Prob):
+    likelihood = isinstance(right, n.Prob) and [e.variable for e in right.given] == [s.CLASS]
+    if (_is_prior(right) or likelihood and is_closed(right.events[0].value)) and isinstance(
+        left, n.Sym
+    ):  # type: ignore[attr-defined]
         left, right = right, left
     head, body = solved_for_name(left, right)
     if not isinstance(head, n.Sym | n.Prob) or head in subterms(body):

@@ -71,7 +71,7 @@ def named_event(node: Node) -> tuple[str, bool] | None:
         return inner and (inner[0], not inner[1])
     text = letters.sign_word(node)
     if isinstance(node, y.Name) and node.text.isupper() and len(node.text) == 1:
-        return node.text.lower(), node.accents != ("bar",)
+        return node.text, node.accents != ("bar",)
     if text is None:
         return None
     for prefix in ("not ", "no ", "non-", "non "):
@@ -148,8 +148,7 @@ def _event(reader: Reader, node: Node, is_condition: bool) -> Event | None:
         text, true = plain
         if text in c.COMPLEMENTS:
             text, true = c.COMPLEMENTS[text], not true
-        shown = text.upper() if len(text) == 1 else text
-        return Event(shown, s.TRUE if true else s.FALSE)
+        return Event(text, s.TRUE if true else s.FALSE)
     if named is not None:
         return _feature_event(reader, named, None)
     if isinstance(node, y.Listing) or is_dots(node):

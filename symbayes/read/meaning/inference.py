@@ -22,7 +22,7 @@ def _key(t: n.Sym) -> Family:
 
 
 def _is_capital(t: n.Sym) -> bool:
-    return c.stem(t.name).lstrip("\\")[:1].isupper()
+    return c.stem(t.name).split()[-1].lstrip("\\")[:1].isupper()
 
 
 class _Inference:

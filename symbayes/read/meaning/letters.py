@@ -38,8 +38,8 @@ def _index(reader: Reader, named: Letter) -> Term:
         return n.Sym(name)
     if name in scope.class_letters or name in scope.ranges or name.rstrip("'") in INDEX_LETTERS:
         return scope.index(name)
-    if name.lower() in scope.class_words:
-        return n.Label(name.lower())
+    if name in scope.class_words:
+        return n.Label(name)
     return scope.index(name) if scope.rough and name not in NAMED_SUBSCRIPTS else n.Label(name)
 
 
@@ -54,6 +54,8 @@ def indices(reader: Reader, sub: Node | None) -> tuple[Term, ...]:
         parts = y.factors(item)
         known = reader.bound.keys() | reader.scope.class_letters | reader.scope.ranges.keys()
         loose = all(isinstance(p, y.Name) and p.text in known | INDEX_LETTERS for p in parts)
+        ends = len(parts) == 2 and getattr(parts[1], "text", "") in c.DIMENSIONS  # As in σ_id.
+        loose |= ends and getattr(parts[0], "text", "") in known | INDEX_LETTERS
         if text is not None and not loose:
             found.append(n.Label(text))
         elif (
@@ -141,8 +143,11 @@ def spelled(reader: Reader, named: Letter) -> tuple[str, tuple[Term, ...], Node 
             )
     if isinstance(sup, y.Word) and not is_transpose(reader, sup):
         return name, (*found, n.Label(sup.text.lower())), None
-    if sup == y.Name("t") and "t" in reader.bound and isinstance(reader.bound["t"], n.Index):
-        return name, (reader.bound["t"], *found), None
+    sample = reader.bound.get(sup.text) if isinstance(sup, y.Name) else None
+    if isinstance(sample, n.Index) and (
+        sample.name == "t" or reader.scope.multivariate and name == reader.scope.feature
+    ):
+        return name, (sample, *found), None
     return name, found, sup
 
 

@@ -29,7 +29,9 @@ if TYPE_CHECKING:
     from symbayes.read.meaning.expressions import Factors, Reader
 
 
-def _operator(parts: Factors, at: int) -> tuple[str, Node | None, Node | None, int] | None:
+def _operator(
+    parts: Factors, at: int, scalars: bool = False
+) -> tuple[str, Node | None, Node | None, int] | None:
     """The kind of operator here, its scripts, and where its body starts."""
     part = bare(parts[at])
     head = bare(unscripted(part))
@@ -46,7 +48,7 @@ def _operator(parts: Factors, at: int) -> tuple[str, Node | None, Node | None, i
     if isinstance(head, y.Function) and (head.name in ("argmin", "argmax") or sub is not None):
         return (head.name, sub, sup, at + 1) if head.name.endswith(("min", "max")) else None
     if head == y.Name(r"\Sigma") and sub is not None and at + 1 < len(parts):
-        if isinstance(bare(sub), y.Chain):
+        if scalars or isinstance(bare(sub), y.Chain):
             return "sum", sub, sup, at + 1
     if isinstance(head, y.BigOperator):
         return head.name, sub, sup, at + 1
@@ -89,7 +91,14 @@ def with_reach(reader: Reader, terms: tuple[y.Term, ...]) -> Iterator[y.Term]:
     at = 0
     while at < len(terms):
         parts, end = y.factors(terms[at].body), at
-        found = next((o for k in range(len(parts)) if (o := _operator(parts, k))), None)
+        found = next(
+            (
+                o
+                for k in range(len(parts))
+                if (o := _operator(parts, k, not reader.scope.multivariate))
+            ),
+            None,
+        )
         if found is not None:
             end = _reach(found[0], _variable_name(found[1]), parts[found[3] :], terms, at)
         if found is None or end == at:
@@ -143,7 +152,7 @@ def big_operator(reader: Reader, parts: Factors, at: int) -> tuple[Term, int] | 
         if bar.sub is None or len(parts) == 1:
             raise Misread("this evaluation bar is not understood", bar.span)
         return evaluated(reader, reader.product(parts[:-1]), bar.sub, bar.sup), len(parts)
-    found = _operator(parts, at)
+    found = _operator(parts, at, not reader.scope.multivariate and not reader.scope.plain)
     if found is None:
         return None
     kind, sub, sup, start = found

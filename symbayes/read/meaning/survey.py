@@ -169,7 +169,10 @@ def _class_words(scope: Scope, calls: list[Call]) -> None:
 
     def name(node: Node) -> str | None:
         found = events.named_event(node)
-        if found is None or found[0] in c.ERRORS | c.SUCCESSES | {scope.feature, "y"}:
+        if found is None or found[0].lower() in c.ERRORS - {"e"} | c.SUCCESSES | {
+            scope.feature,
+            "y",
+        }:
             return None
         return found[0] if found[1] else f"not {found[0]}"
 
@@ -211,10 +214,16 @@ def _is_transposed(node: Node) -> bool:
 
 def _dimensions(scope: Scope, section: Section, nodes: list[Node], multivariate: bool) -> None:
     sigma = y.Name(r"\Sigma")
+    leading = (p for node in nodes if isinstance(node, y.Run) for p in node.factors[:-1])
+    sums = {
+        id(p.base)
+        for p in leading
+        if isinstance(p, y.Scripted) and p.sub and not isinstance(p.sup, y.Sum)
+    }
     literal = [node for node in nodes if isinstance(node, y.Matrix)]
     evidence = multivariate or any(
         _is_transposed(node)
-        or isinstance(node, y.Name) and node.text == sigma.text
+        or isinstance(node, y.Name) and node.text == sigma.text and id(node) not in sums
         or isinstance(node, y.Bars) and node.double
         or isinstance(node, y.Function) and node.name in ("det", "tr")
         or isinstance(node, y.Name) and node.font == "bold" and node.text == r"\mu"

@@ -5,7 +5,7 @@ from dataclasses import fields, is_dataclass, replace
 from typing import Any, NamedTuple
 
 from symbayes.read import syntax as y
-from symbayes.read.meaning.conventions import ACRONYMS
+from symbayes.read.meaning.conventions import ACRONYMS, MEANS
 from symbayes.read.syntax import Node
 
 
@@ -116,15 +116,16 @@ def run(parts: tuple[Node, ...]) -> Node:
 
 def with_acronyms(parts: tuple[Node, ...]) -> tuple[Node, ...]:
     """The factors, with letters that open the run and spell a known name, such as LR, made one."""
-    if (
-        len(parts) > 1
-        and parts[0] == y.Name(r"\Delta")
-        and isinstance(second := unscripted(parts[1]), y.Name)
-    ):
-        if second.text in (r"\mu", "m"):  # A difference of means.
-            name = replace(second, text=rf"\Delta {second.text}")
-            whole = replace(parts[1], base=name) if isinstance(parts[1], y.Scripted) else name
-            return (whole, *parts[2:])
+    for at, (first, following) in enumerate(zip(parts, parts[1:], strict=False)):
+        second = unscripted(following)
+        if (
+            getattr(first, "text", "") == r"\Delta"
+            and isinstance(second, y.Name)
+            and second.text in MEANS
+        ):
+            name = replace(second, text=rf"\Delta {second.text}")  # A difference of means.
+            whole = replace(following, base=name) if isinstance(following, y.Scripted) else name
+            return with_acronyms((*parts[:at], whole, *parts[at + 2 :]))
     end = 1
     while end < len(parts) and getattr(parts[end], "glued", False):
         end += 1
