@@ -1,0 +1,31 @@
+"""What `derive` writes is a document like any other, and the verifier must find it right."""
+
+import pytest
+
+import symbayes
+from symbayes.derive.cases import COVARIANCES, PRIORS
+from symbayes.derive.catalogue import titles
+from symbayes.verify.checker import verify_text
+
+
+def assert_verifies(derivation):
+    report = verify_text(derivation.render("tex"), "derivation.tex")
+    faults = [
+        (step.verdict, step.place.line, step.place.excerpt)
+        for step in report.steps
+        if step.verdict not in ("proved", "tested", "given")
+    ]
+    assert faults == []
+    assert report.status() == "ok"
+
+
+@pytest.mark.parametrize("notation", ["dhs", "bishop", "esl", "cs189"])
+@pytest.mark.parametrize("name", titles())
+def test_every_derivation_verifies_in_every_notation(name, notation):
+    assert_verifies(symbayes.derive(name, notation=notation))
+
+
+@pytest.mark.parametrize("priors", PRIORS)
+@pytest.mark.parametrize("cov", COVARIANCES)
+def test_every_gaussian_case_verifies(cov, priors):
+    assert_verifies(symbayes.derive(cov=cov, priors=priors))
