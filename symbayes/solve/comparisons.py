@@ -7,7 +7,7 @@ from functools import cmp_to_key
 import sympy as sp
 
 from symbayes.solve import numerics
-from symbayes.solve.forms import growth_parts, root, scaled_to_whole, shortest, tidy
+from symbayes.solve.forms import growth_parts, put, root, scaled_to_whole, shortest, tidy
 from symbayes.solve.letters import Case, Expr, factored, hide, log, number_sign
 from symbayes.solve.numerics import mp, real
 from symbayes.solve.problem import X
@@ -182,7 +182,7 @@ def _by_substitution(
         if polynomial.is_polynomial(new):
             roots = _roots(_coefficients(polynomial + level, new, case), case)
             if roots is not None:
-                kept = (x.subs(new, r) for r in roots if new == u or case.sign(r) > 0)
+                kept = (put(x, new, r) for r in roots if new == u or case.sign(r) > 0)
                 return tuple(sorted(kept, key=cmp_to_key(case.compare)))
     return None
 

@@ -1,12 +1,14 @@
 """Short forms of exact values."""
 
 from itertools import permutations
+from typing import Any
 
 import sympy as sp
 
 from symbayes.solve.letters import Case, Expr, factored, hide, log
 from symbayes.solve.problem import X
 
+_LARGEST_POWER = 12
 _LONGEST_POWER = 60  # Bits, for several logarithms to be written as one.
 
 
@@ -17,6 +19,28 @@ def growth_parts(density: Expr) -> tuple[Expr, Expr, Expr]:
     exponent = sp.Add(*(f.as_base_exp()[1] * log(f.as_base_exp()[0]) for f in growing))
     rest = sp.factor_terms(sp.Mul(*(f for f in factors if f not in growing)))
     return *rest.as_independent(X, as_Add=False), exponent
+
+
+class KeptLog(sp.Function):  # type: ignore[misc]
+    """A logarithm that stays in an exponent, where SymPy would multiply out the power."""
+
+    is_real = True
+
+    def _eval_evalf(self, prec: int) -> Expr | None:
+        return sp.log(*self.args)._eval_evalf(prec)
+
+    def _sympystr(self, printer: Any) -> str:
+        return f"log({printer.doprint(self.args[0])})"
+
+
+def put(formula: Expr, variable: Expr, value: Expr) -> Expr:
+    """Substitute. As a power, exp(12345/6789 ln(3/2)) would hold thousands of digits."""
+    kept = {log: KeptLog(*log.args) for log in value.atoms(sp.log) if log.is_number}
+    result = formula.xreplace({variable: value.xreplace(kept)})
+    powers = (sp.expand(e.args[0]).coeff(k) for e in result.atoms(sp.exp) for k in kept.values())
+    if any(power.is_Rational and max(abs(power.p), power.q) > _LARGEST_POWER for power in powers):
+        return result
+    return formula.xreplace({variable: value})
 
 
 def shortest(value: Expr) -> Expr:

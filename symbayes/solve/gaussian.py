@@ -12,10 +12,10 @@ from sympy.polys.matrices import DomainMatrix
 
 from symbayes.solve import chisquare, integration, line, matrices, quadrics
 from symbayes.solve.families import normal
-from symbayes.solve.forms import root
+from symbayes.solve.forms import put, root
 from symbayes.solve.letters import Case, Expr, log
 from symbayes.solve.matrices import Array, floats
-from symbayes.solve.problem import Chances, Gaussian, Phi, Problem, Vector
+from symbayes.solve.problem import Chances, Gaussian, Phi, Problem, Vector, X
 
 LONGEST = 10**30  # Roots of longer fractions are slow, and no use on a page.
 
@@ -193,7 +193,7 @@ def chi_square_tail(d: int, q: Expr) -> Expr:
         return sp.uppergamma(half, q / 2, evaluate=False) / sp.gamma(half)
     powers = [half - k for k in range(1, d // 2 + 1)]
     series = sp.Add(*((q / 2) ** p / sp.gamma(p + 1) for p in powers))
-    return sp.exp(-q / 2) * series + (2 * Phi(-sp.sqrt(q)) if d % 2 else 0)
+    return put(sp.exp(-X / 2), X, q) * series + (2 * Phi(-sp.sqrt(q)) if d % 2 else 0)
 
 
 def quadratic_forms(normals: integration.Normals) -> list[tuple[Array, Array, float]]:

@@ -15,6 +15,7 @@ mp = mpmath.MPContext()
 mp.dps = DIGITS + 10
 Real = Any  # An mpmath number.
 Landmarks = Sequence[tuple[Real, Real]]  # Centres, each with a scale.
+_STRETCHED = (0, 5, 100, 3000)
 _FUNCTIONS = ("log", "sqrt", "sin", "cos", "tan", "atan", "erf", "erfc", "gamma", "factorial")
 
 
@@ -24,7 +25,9 @@ def _exp(power: Real) -> Real:
 
 
 def real(value: Expr) -> Real:
-    return mp.mpf(value.evalf(mp.dps, maxn=400)._to_mpmath(mp.prec))
+    number = value.evalf(mp.dps, maxn=400)
+    cancelled = number.is_Float and number._prec < 10  # Not one digit of a difference is left.
+    return mp.zero if cancelled else mp.mpf(number._to_mpmath(mp.prec))
 
 
 def to_float(value: Real) -> Expr:
@@ -97,9 +100,24 @@ def crossings(f: Callable[[Real], Real], points: Iterable[Real]) -> list[Real]:
 
 def integral(formula: Expr, low: Real, high: Real, landmarks: Landmarks) -> tuple[Real, float]:
     """By tanh-sinh quadrature between landmarks, with its error estimate."""
-    f = function(formula)
+    f, scale = function(formula), max(s for _, s in landmarks)
     cuts = {c + s * t for c, s in landmarks for t in (-30, -8, -3, -1, 0, 1, 3, 8, 30)}
-    points = [low, *sorted(cut for cut in cuts if low < cut < high), high]
-    with mp.workdps(25):
-        value, error = mp.quad(lambda x: y if mp.isfinite(y := f(x)) else 0, points, error=True)
-    return value, max(float(error), 1e-12)
+    inner = sorted(cut for cut in cuts if low < cut < high)
+    inner = inner or [low + scale if high == mp.inf else high - min(scale, (high - low) / 2)]
+
+    def quad(g: Callable[[Real], Real], points: Sequence[Real]) -> tuple[Real, Real]:
+        with mp.workdps(20):
+            return mp.quad(lambda x: y if mp.isfinite(y := g(x)) else 0, points, error=True)
+
+    def to_end(start: Real, end: Real) -> tuple[Real, Real]:
+        """In the logarithm of the distance, a heavy tail or a pole decays exponentially."""
+        if mp.isinf(end):
+            step = mp.sign(end) * scale
+            return quad(lambda u: f(start + step * mp.expm1(u)) * scale * mp.exp(u), _STRETCHED)
+        if mp.isfinite(f(end)):
+            return quad(f, sorted((start, end)))
+        gap = start - end
+        return quad(lambda u: f(end + gap * mp.exp(-u)) * abs(gap) * mp.exp(-u), _STRETCHED)
+
+    parts = [to_end(inner[0], low), to_end(inner[-1], high)] + [quad(f, inner)] * (len(inner) > 1)
+    return mp.fsum(value for value, _ in parts), max(*(float(error) for _, error in parts), 1e-12)

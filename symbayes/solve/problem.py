@@ -24,6 +24,8 @@ class Phi(sp.Function):  # type: ignore[misc]
 
     @classmethod
     def eval(cls, z: Expr) -> Expr | None:
+        if z.is_number and z.is_finite and z.evalf() > 8:  # Keep the digits of the small tail.
+            return 1 - cls(-z)
         return {sp.oo: sp.S.One, -sp.oo: sp.S.Zero, sp.S.Zero: sp.S.Half}.get(z)
 
     def _eval_evalf(self, prec: int) -> Expr | None:

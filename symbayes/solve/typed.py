@@ -9,7 +9,7 @@ import sympy as sp
 
 from symbayes.solve import numerics
 from symbayes.solve.fields import Numbers, fail, listed
-from symbayes.solve.forms import growth_parts
+from symbayes.solve.forms import growth_parts, put
 from symbayes.solve.letters import Case, Expr
 from symbayes.solve.numerics import mp, real
 from symbayes.solve.problem import Density, Phi, Piece, X
@@ -163,7 +163,7 @@ def _generic(pairs: Any, case: Case) -> Expr:
 
 def limit(formula: Expr, point: Expr, side: str) -> Expr:
     """The value at a point, approached from above ("+") or below ("-")."""
-    value = formula.xreplace({X: point})
+    value = put(formula, X, point)
     if not value.has(sp.nan, sp.zoo, sp.oo, -sp.oo, sp.AccumBounds):
         return value
     if point.is_infinite:  # The letters' signs are known, so a sum such as x - mu is infinite too.

@@ -127,6 +127,29 @@ def test_tiny_risks_and_far_points_do_not_underflow(answer):
     ]
 
 
+def test_classes_thousands_of_deviations_apart(answer):
+    found = answer((0.5, normal(0, 1)), (0.5, normal(3000, 1)))
+    assert (found["thresholds"][0]["exact"], found["bayes_risk"]["value"]) == ("1500", 0)
+
+
+@pytest.mark.parametrize(
+    ("slow", "fast", "support"),
+    [("0.1 x^{-1.1}", "0.2 x^{-1.2}", (1, INF)), ("0.1 x^{-0.9}", "0.2 x^{-0.8}", (0, 1))],
+)
+def test_heavy_tails_and_poles(answer, slow, fast, support):
+    """In |ln x| both pairs are exponentials, with one rate twice the other."""
+    found = answer((0.5, typed(slow, *support)), (0.5, typed(fast, *support)))
+    assert found["bayes_risk"]["value"] == pytest.approx(3 / 8, abs=1e-11)
+
+
+def test_long_decimals_in_an_exponent(answer):
+    a, b = 1.234567, 0.987653
+    found = answer(*((0.5, {"family": "exponential", "rate": rate}) for rate in (a, b)))
+    t = log(a / b) / (a - b)
+    assert found["bayes_risk"]["value"] == pytest.approx((1 + exp(-a * t) - exp(-b * t)) / 2)
+    assert len(found["bayes_risk"]["exact"]) < 200
+
+
 def test_a_root_with_no_closed_form_is_not_called_exact(answer):
     found = answer((0.5, normal(0, 1)), (0.5, {"family": "cauchy", "loc": 0, "scale": 1}))
     x = found["thresholds"][1]["value"]

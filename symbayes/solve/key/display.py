@@ -7,6 +7,7 @@ from itertools import combinations
 import sympy as sp
 
 from symbayes.notation.printer import LARGEST_MATRIX
+from symbayes.solve.forms import KeptLog
 from symbayes.solve.letters import Expr
 from symbayes.solve.matrices import Array, Rows
 from symbayes.solve.numerics import mp, real
@@ -21,7 +22,8 @@ LONGEST = 10**9  # A fraction with longer parts is shown rounded.
 _MOST_PLACES = 8
 _LARGEST, _ELIDED = 2 * LARGEST_MATRIX, n.Sym(r"\cdots")
 _FUNCTIONS: dict[type, n.Function] = {
-    sp.log: "ln", sp.Abs: "abs", sp.atan: "arctan", sp.erf: "erf", sp.sin: "sin", sp.cos: "cos",
+    sp.log: "ln", KeptLog: "ln",
+    sp.Abs: "abs", sp.atan: "arctan", sp.erf: "erf", sp.sin: "sin", sp.cos: "cos",
     sp.factorial: "factorial", sp.sign: "sign", sp.Min: "min", sp.Max: "max", Phi: "Phi",
 }  # fmt: skip
 _COMPARISONS: dict[str, n.Comparison] = {"==": "=", "<": "<", "<=": "<=", ">": ">", ">=": ">="}
@@ -117,7 +119,7 @@ class Display:
                 return (
                     n.sqrt(self(base)) if power == sp.S.Half else self(base) ** self._plain(power)
                 )
-            case sp.log() if value.args[0].is_Rational:
+            case sp.log() | KeptLog() if value.args[0].is_Rational:
                 return n.ln(self._plain(value.args[0]))
             case Phi() | sp.atan() if value.args[0].is_rational_function():
                 # A standardised value is one fraction.

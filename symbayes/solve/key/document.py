@@ -12,7 +12,7 @@ from symbayes.solve.letters import Expr
 from symbayes.solve.solution import Answer, Solution
 from symbayes.terms import nodes as n
 from symbayes.terms import symbols as s
-from symbayes.terms.facts import Holds, Relation, Text
+from symbayes.terms.facts import Fact, Holds, Relation, Text
 from symbayes.terms.nodes import Term
 from symbayes.terms.walk import subterms
 
@@ -21,11 +21,20 @@ _SHORT = 30  # Nodes, for an exact value to stand in a box beside its decimal.
 EMPIRICAL = n.Sym(r"\hat{R}")
 
 
+def _where(sheet: Sheet, term: Term) -> tuple[Fact, ...]:
+    """The exact values of the names in a result, unless an earlier result gave them."""
+    used = [name for name in sheet.named if name in set(subterms(term))]
+    values = {name: sheet.named.pop(name) for name in used}
+    return sheet.define({k: v for k, v in values.items() if not sheet.show.is_rounded(v)})
+
+
 def _boxed(sheet: Sheet, lead: Text, left: Term, value: Expr) -> model.Result:
     exact = sheet.show(value)
-    if not value.is_number and length(exact) > _SHORT:
-        exact = min(exact, sheet.stated.get(left, exact), key=length)
-    if not value.is_number or (exact == decimal(value) and not sheet.show.is_rounded(exact)):
+    if not value.is_number:
+        if length(exact) > _SHORT:
+            exact = min(exact, sheet.stated.get(left, exact), key=length)
+        return model.Result(lead=lead, left=left, term=exact, where=_where(sheet, exact))
+    if exact == decimal(value) and not sheet.show.is_rounded(exact):
         return model.Result(lead=lead, left=left, term=exact)
     if length(exact) > _SHORT or sheet.show.is_rounded(exact) or sheet.problem.rounded:
         return model.Result(lead=lead, left=left, relation=Relation.ROUNDED, term=decimal(value))
@@ -45,10 +54,11 @@ def _case(sheet: Sheet, answer: Answer, prefix: str) -> Iterator[model.Result]:
         case space:
             rule = normals.write(sheet, space, answer)
     if rule is not None:
-        parts = set(subterms(rule))
-        used = {k: v for k, v in sheet.named.items() if k in parts and not sheet.show.is_rounded(v)}
         yield model.Result(
-            lead=(f"{prefix}Bayes rule",), left=s.rule(sheet.x), term=rule, where=sheet.define(used)
+            lead=(f"{prefix}Bayes rule",),
+            left=s.rule(sheet.x),
+            term=rule,
+            where=_where(sheet, rule),
         )
     if answer.risk is not None:
         yield _boxed(sheet, (f"{prefix}Bayes risk",), RISK, answer.risk)
