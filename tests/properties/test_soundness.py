@@ -2,8 +2,10 @@
 
 from collections import Counter
 
+import pytest
 from hypothesis import assume
 
+import symbayes
 from symbayes.kernel.judge import check
 from symbayes.kernel.refute import search
 from symbayes.notation.plain import plain
@@ -56,3 +58,17 @@ def test_true_claims_are_mostly_proved_and_never_refuted(for_all):
 def test_no_doubtful_claim_is_both_proved_and_refuted(for_all):
     verdicts = judge_random_claims(for_all, DOUBTFUL)
     assert min(verdicts["proved"], verdicts["wrong"]) >= 0.15 * EXAMPLES
+
+
+@pytest.mark.parametrize(
+    ("claim", "facts", "verdict"),
+    [
+        # A square that does not factor over the rationals has a discriminant of exactly zero.
+        (r"(a - \sqrt{2})^2 \ge 0", [], "proved"),
+        (r"(a - \sqrt{2})^2 \le 0", [], "wrong"),
+        (r"(a - |b|)^2 \le 0", [], "wrong"),
+        (r"b + a \ge |b| \iff b + a \le |b|", ["a < 0"], "wrong"),
+    ],
+)
+def test_corners_that_random_claims_seldom_reach(claim, facts, verdict):
+    assert symbayes.check(claim, facts).verdict == verdict
