@@ -15,7 +15,7 @@ import tempfile
 from collections import Counter, defaultdict
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from unittest.mock import patch
 
@@ -25,7 +25,7 @@ from tables import show
 
 from symbayes.marking.finding import find
 from symbayes.terms.facts import Relation
-from symbayes.verify import findings
+from symbayes.verify import findings, judging
 from symbayes.verify.checker import verify_file
 
 FOUND, ELSEWHERE, UNSURE, ACCEPTED = (
@@ -37,7 +37,12 @@ FOUND, ELSEWHERE, UNSURE, ACCEPTED = (
 TRUE, BEYOND = "Still true", "Not evaluated"
 FALSE = FOUND, ELSEWHERE, UNSURE, ACCEPTED
 
-holds = cache(holds)
+holds, judged = cache(holds), lru_cache(maxsize=2000)(judging.check)
+
+
+def remembered(claim, facts=(), *rest, **options):
+    """The kernel is deterministic, and a mutant shares all but a step or two with its original."""
+    return judged(claim, tuple(facts), *rest, **options)
 
 
 def verified(path):
@@ -50,7 +55,7 @@ def verified(path):
         asked[step.place] = outcome.verdict.claim, tuple(facts)
         return step
 
-    with patch.object(findings, "report", overheard):
+    with patch.object(findings, "report", overheard), patch.object(judging, "check", remembered):
         return verify_file(path), asked
 
 
@@ -134,11 +139,12 @@ def mutate(most, path):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folders", nargs="*")
-    parser.add_argument("--most", type=int, default=50, help="mutants of one file")
+    parser.add_argument("--most", type=int, default=30, help="mutants of one file")
     parser.add_argument("--jobs", type=int)
     arguments = parser.parse_args()
     ours = str(Path(__file__).parents[1] / "derivations")
     paths = [Path(file.path) for file in find([ours, *arguments.folders]) if not file.error]
+    paths = [path for path in paths if path.name != "handbook.tex"]  # It repeats the others.
     counts, files = defaultdict(Counter), 0
     with ProcessPoolExecutor(arguments.jobs) as pool:
         for results in pool.map(partial(mutate, arguments.most), paths):

@@ -5,7 +5,10 @@ import re
 # Each kind of slip: what it finds, and what it puts there.
 _SWAPS = {
     "a sign": [(r"\+", "-"), (r"(?<![{^])-", "+")],
-    "a half": [(r"\\[dt]?frac *(\{1\}\{2\}|12)", " "), (r"(?<=\{)2(?= *(\\sigma|s))", "")],
+    "a half": [
+        (r"\\[dt]?frac *(\{1\}\{2\}|12)(?!\s*($|[-+=<>)}]))", " "),
+        (r"(?<=\{)2(?= *(\\sigma|s))", ""),
+    ],
     "an inverse": [(r"\^\{-1\}", " "), (r"(?<=\^\{)-(?!1\})", "")],
     "an index": [
         (rf"(?:(?<=_)|(?<=_\{{)){old}(?! *(=|\\ne))", new)
