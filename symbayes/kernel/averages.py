@@ -169,7 +169,7 @@ def _centres(at: Evaluator, t: n.Integral) -> list[Number]:
 class _Branch(Exception):
     """The outcome of one more independent source of chance is needed."""
 
-    def __init__(self, source: Hashable, size: int) -> None:
+    def __init__(self, source: tuple[Hashable, Hashable, int], size: int) -> None:
         self.source, self.size = source, size
 
 
@@ -206,9 +206,9 @@ def expectation(at: Evaluator, t: n.Expect) -> Value:
             return type(at)(at.model, fixed, outcome).value(t.body)
         except _Branch as branch:
             source, ways = branch.source, range(branch.size)
-        law, _, component = source  # type: ignore[misc]
+        law, _, component = source
         weights = [at.model.parameter(("odds", law, component, k), Domain.POSITIVE) for k in ways]
-        if law == "all":  # type: ignore[has-type]
+        if law == "all":
             for k in ways:
                 chosen = n.Event(f"outcome {k + 1}", s.TRUE)
                 at.model.shown[n.Prob((chosen,))] = weights[k] / sum(weights)

@@ -11,7 +11,7 @@ from itertools import product
 from math import prod
 from typing import TYPE_CHECKING, NamedTuple
 
-from flint import fmpq
+from flint import arb, fmpq
 
 from symbayes.kernel import numbers
 from symbayes.kernel.limits import OutOfReach, Undefined
@@ -198,7 +198,7 @@ def normal_density(point: Value, mean: Value, cov: Value) -> Number:
         raise Undefined("a covariance is not positive definite")
     gap = numbers.subtract(point, mean)
     form = numbers.multiply(numbers.multiply(numbers.transpose(gap), numbers.inverse(cov)), gap)
-    volume = numbers.determinant(numbers.multiply(2 * numbers.arb.pi(), cov))
+    volume = numbers.determinant(numbers.multiply(2 * arb.pi(), cov))
     return numbers.FUNCTIONS["exp"](-form / 2) / volume.sqrt()
 
 

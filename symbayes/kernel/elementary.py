@@ -38,7 +38,7 @@ def _magnitudes(nf: Normaliser, p: Poly) -> dict[int, Rational]:
     """|p| as powers of atoms that are not negative."""
     ring = nf.ring
     scale, powers = ring.factor(p)
-    found = _primes(nf, abs(scale))
+    found = _primes(nf, abs(Fraction(scale)))
     for number, power in powers.items():
         sign, own = nf.signs.of_atom(number), ring.monomial({number: 1})
         if sign.within(Sign.NONPOSITIVE):
@@ -177,7 +177,7 @@ def indicator(nf: Normaliser, condition: Term) -> Poly:
 
 def _factorial(nf: Normaliser, p: Poly) -> Poly:
     shift = p.terms.get((), 0)
-    if shift.denominator != 1 or abs(shift) > (LARGEST_FACTORIAL if p.constant else 8):
+    if shift.denominator != 1 or abs(int(shift)) > (LARGEST_FACTORIAL if p.constant else 8):
         return nf.atom(n.call("factorial", p.term()))
     if p.constant is not None:
         if shift < 0:

@@ -141,8 +141,8 @@ class Evaluator:
             case n.Sum():
                 return averages.total(self, t)
             case n.Product(var, body):
-                factors = (self.where(var, k).value(body) for k in self.members(var))
-                return reduce(numbers.multiply, factors, fmpq(1))
+                each = (self.where(var, k).value(body) for k in self.members(var))
+                return reduce(numbers.multiply, each, fmpq(1))
             case n.Extremum():
                 return self._extremum(t)
             case n.Integral():

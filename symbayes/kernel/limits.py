@@ -5,6 +5,7 @@ NUMBER_BITS = 100_000  # Of an exact number.
 WRITTEN_OUT = 400  # Terms of a sum or product that is written out.
 SPLIT_DEPTH = 5  # Nested case splits.
 SPLITS = 60  # Case splits in all.
+SUBTRACTIONS = 3_000  # Of known quantities, in the search for signs.
 EVALUATIONS = 80_000  # Nodes evaluated in the search for a counterexample.
 MODELS = 24  # Tried in that search.
 FEWEST_MODELS = 8  # That must agree for `tested`.

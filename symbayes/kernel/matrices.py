@@ -282,7 +282,7 @@ def _compound(nf: Normaliser, value: Value) -> Letter:
 
 def power(nf: Normaliser, value: Words | Grid, exponent: Poly) -> Value:
     k = exponent.constant
-    if k is None or abs(k) > 64:
+    if k is None or not -64 <= k <= 64:
         raise OutOfReach("a matrix is raised to a power that is not a small number")
     if isinstance(value, list):
         return grids.power(nf, value, k)

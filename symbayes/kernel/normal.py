@@ -17,7 +17,7 @@ from symbayes.kernel.evaluate import sign_of_number
 from symbayes.kernel.limits import OutOfReach, Undefined
 from symbayes.kernel.matrices import Value, Words
 from symbayes.kernel.poly import Budget, Kind, Poly, Ring
-from symbayes.kernel.signs import TRUE_WHEN, Sign, Signs
+from symbayes.kernel.signs import TRUE_WHEN, Sign, Signs, sign_of
 from symbayes.terms import nodes as n
 from symbayes.terms import symbols as s
 from symbayes.terms.facts import Fact, Trait
@@ -200,7 +200,7 @@ class Normaliser:
 
     def fresh(self, var: Variable) -> Variable:
         self._fresh += 1
-        return replace(var, name=f"{var.name}#{self._fresh}")  # type: ignore[type-var]
+        return replace(var, name=f"{var.name}#{self._fresh}")
 
     def opaque(self, t: Term) -> Value:
         """A matrix that only its components can be reasoned about."""
@@ -215,7 +215,8 @@ class Normaliser:
     # Signs.
 
     def _sign_of_number(self, p: Poly) -> Sign:
-        return {1: Sign.POSITIVE, -1: Sign.NEGATIVE}.get(sign_of_number(p.term()), Sign.ANY)
+        sign = sign_of_number(p.term())
+        return sign_of(sign) if sign else Sign.ANY
 
     def _sign_of_atom(self, number: int) -> Sign:
         atom, has = self.ring.atoms[number], self.context.has

@@ -202,6 +202,7 @@ class Budget:
     def __init__(self) -> None:
         self.products = limits.PRODUCTS
         self.splits = limits.SPLITS
+        self.subtractions = limits.SUBTRACTIONS
 
 
 class Ring:
@@ -367,7 +368,7 @@ class Ring:
             if atom.kind is Kind.EXP and atom.inner is not None:
                 exponent = exponent + atom.inner * power
                 continue
-            size = abs(power)
+            size = abs(Fraction(power))
             raised = n.sqrt(atom.term) if size * 2 == 1 else atom.term ** n.term(size)
             (top if power > 0 else bottom).append(atom.term if size == 1 else raised)
         if exponent:

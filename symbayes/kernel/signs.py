@@ -214,7 +214,7 @@ class Signs:
             if atom is None or atom.kind is not Kind.LOG or monomial[0][1] != 1:
                 return Sign.ANY
             assert atom.inner is not None
-            if c.denominator != 1 or abs(c) > 4 or not self.is_positive(atom.inner):
+            if c.denominator != 1 or not -4 <= c <= 4 or not self.is_positive(atom.inner):
                 return Sign.ANY
             product = product * atom.inner ** int(c)
         return self.of(product - 1)
@@ -227,10 +227,12 @@ class Signs:
                 lead = self._termwise(groups[2])
                 gap = self._termwise(groups[2] * groups[0] * 4 - groups[1] * groups[1])
                 if lead.is_strict and gap.within(Sign.NONNEGATIVE):
-                    return lead.times(gap)
+                    return lead.times(gap | Sign.POSITIVE)
         return Sign.ANY
 
     def _by_known(self, p: Poly) -> Sign:
+        if self.ring.budget.subtractions < 0:
+            return Sign.ANY
         if self._searching or self._mentioning.keys().isdisjoint(p.atoms()):
             return Sign.ANY
         for atom in p.atoms():
@@ -260,6 +262,7 @@ class Signs:
         for known in sorted(related.values(), key=lambda k: -len(k.poly.terms)) if depth else ():
             for multiple in self._multiples(known, p, target) if self._tries > 0 else ():
                 self._tries -= 1
+                self.ring.budget.subtractions -= 1
                 rest = self._at_least_zero(p - multiple * known.poly, depth - 1)
                 if rest.within(Sign.NONNEGATIVE):
                     self._use(known.source)

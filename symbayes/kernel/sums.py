@@ -177,6 +177,7 @@ def _usual_range(nf: Normaliser, t: n.Sum) -> tuple[Index, Poly]:
     low = rational(var.low)
     if low is None or abs(low) > 50:
         return var, nothing
+    high: Term
     if var.high == n.INFINITY:
         first, high, excess = 0, var.high, 0
     else:
@@ -216,7 +217,7 @@ def _of_monomial(nf: Normaliser, var: Index, monomial: Monomial) -> Poly:
             picked = atom.inner.root(var)
             if picked is not None and nf.is_whole(picked):
                 at = picked.term()
-                inside = n.Indicator(n.Rel(at, ">=", var.low))
+                inside: Term = n.Indicator(n.Rel(at, ">=", var.low))
                 inside = inside if endless else inside * n.Indicator(n.Rel(at, "<=", var.high))
                 return nf.scalar(inside) and nf.scalar(inside * substitute(body, {var: at}))
     known = None
@@ -256,7 +257,7 @@ def extremum(nf: Normaliser, t: n.Extremum) -> Poly:
     """The least value is the value at the argmin, from which all that is class-free has gone."""
     values = members(nf, t.var)
     if values is not None and t.kind in ("min", "max"):
-        return nf.scalar(n.Call(t.kind, tuple(nf.context.body_at(t, value) for value in values)))  # type: ignore[arg-type]
+        return nf.scalar(n.Call(t.kind, tuple(nf.context.body_at(t, value) for value in values)))
     way = 1 if t.kind.endswith("min") else -1
     var = nf.fresh(t.var)
     body = nf.scalar(nf.context.body_at(t, var)) * way

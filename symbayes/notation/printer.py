@@ -102,6 +102,10 @@ class Printer:
                 return tex.applied(r"\mathcal{N}", inside)
             case n.Rel(left, op, right):
                 return f"{self.side(left)} {COMPARISONS[op]} {self.side(right)}"
+            case n.Logic(
+                "and", (n.Rel(_, "<" | "<=", x) as low, n.Rel(y, "<" | "<=" as sign, high))
+            ) if x == y:
+                return f"{self.show(low)} {COMPARISONS[sign]} {self.side(high)}"
             case n.Logic(op, parts):
                 shown = (self.bracketed(part, isinstance(part, n.Logic)) for part in parts)
                 return rf" \text{{ {op} }} ".join(shown)

@@ -153,13 +153,17 @@ def _decimal_commas(row: list[Token], source: Source) -> list[Token]:
             or not isinstance(token.value, Number)
         ):
             continue
-        whole, text = out[-3], source.text[out[-3].start : token.end].rstrip("\\%")
+        whole, text = out[-3], source.text[out[-3].start : token.end].rstrip("\\%,; ")
         listed = t.SEP in (t.type_at(out, len(out) - 4), t.type_at(row, index + 1))
         operand = t.OP in (t.type_at(out, len(out) - 4), t.type_at(row, index + 1))
         if whole.type == t.ATOM and re.fullmatch(r"\d+,\d+", text) and not listed:
             if re.fullmatch(r"[1-9]\d{0,2},000", text):
                 meant = text.replace(",", "")
-            elif operand or re.fullmatch(r"0,(?!1$)\d+|\d+,(\d\d|\d{4,})", text):
+            elif (
+                operand
+                or token.value.percent
+                or re.fullmatch(r"0,(?!1$)\d+|\d+,(\d\d|\d{4,})", text)
+            ):
                 meant = text.replace(",", ".")
             else:
                 continue

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from fractions import Fraction
 from operator import is_
+from types import UnionType
 from typing import Any
 
 from symbayes.terms.nodes import ZERO, Binder, Div, Expect, Index, Label, Neg, Num, Prob, Sym, Term
@@ -112,6 +113,8 @@ def rational(t: Term) -> Fraction | None:
 
 def is_closed(t: Term) -> bool:
     """Whether it is a definite number or matrix, with nothing unknown in it."""
-    return not variables(t) and not any(
-        isinstance(part, Prob | Label | Expect) for part in subterms(t)
-    )
+    return not variables(t) and not contains(t, Prob | Label | Expect)
+
+
+def contains(t: Term, kind: type | UnionType) -> bool:
+    return any(isinstance(part, kind) for part in subterms(t))

@@ -21,7 +21,7 @@ from symbayes.verify.claims import check_claim, validate
 from symbayes.verify.knowledge import Knowledge
 from symbayes.verify.page import Page
 from symbayes.verify.report import Assumption, FileReport, Place, StepReport
-from symbayes.verify.walker import Walker
+from symbayes.verify.walker import walk
 
 __all__ = ["check_claim", "validate", "verify_file", "verify_text"]
 
@@ -105,7 +105,7 @@ def _check_section(
     background = list(Background(section, scope, parts, prose).findings(guess=True))
     figures = any(phrases.FIGURE.search(text) for text in (prose, section.text))
     page = Page(section, number, scope, sides, knowledge, unread_figures=figures)
-    Walker(page, background, on_step).run()
+    walk(page, background, on_step)
     return page
 
 

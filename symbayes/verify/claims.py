@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from symbayes.errors import InputError
-from symbayes.kernel.goals import COMPARISONS as OPERATORS
 from symbayes.kernel.judge import shape_fault
 from symbayes.kernel.refute import has_model
 from symbayes.read import syntax as y
@@ -26,19 +25,21 @@ from symbayes.terms.facts import Classes, Define, Fact, Has, Relation, fact_term
 from symbayes.terms.nodes import Term
 from symbayes.terms.walk import variables
 from symbayes.verify import findings
-from symbayes.verify.judging import judge, without_constant
+from symbayes.verify.doubts import VAGUE
+from symbayes.verify.judging import RELATIONS, judge, without_constant
 from symbayes.verify.report import Assumption, FileReport, StepReport
 from symbayes.verify.senses import class_index
 
 NAME = "<claim>"
-_RELATIONS = {op: relation for relation, op in OPERATORS.items()}
 _ARROWS = {r"\iff": Relation.EQUIVALENT, r"\Rightarrow": Relation.IMPLIES, r"\to": Relation.IMPLIES}
 
 
 def _facts(section: Section, scope: Scope, parts: list[Term]) -> dict[Fact, Assumption]:
     found = Background(section, scope, parts, "").findings(guess=False)
     facts = {
-        f.fact: Assumption((f.fact,), "option" if f.origin == "stated" else f.origin) for f in found
+        f.fact: Assumption((f.fact,), "option" if f.origin == "stated" else f.origin)
+        for f in found
+        if not f.ends
     }
     assumed = assumed_facts(section, scope)
     facts |= {fact: Assumption((fact,), "option") for fact in assumed}
@@ -177,7 +178,7 @@ def _step(
     explain: bool,
 ) -> StepReport:
     over = None
-    relation = _ARROWS.get(sign) or _RELATIONS[COMPARISONS.get(sign, "=")]
+    relation = _ARROWS.get(sign) or RELATIONS[COMPARISONS.get(sign, "=")]
     if sign == r"\propto" or CONSTANT in variables(old.term) | variables(new.term):
         relation = Relation.PROPORTIONAL if sign == r"\propto" else Relation.UP_TO_CONSTANT
         over = class_index(old.term, new.term) or scope.point
@@ -200,13 +201,9 @@ def _step(
     step = findings.report(outcomes[0], old.term, new.term, new.span, facts, explain)
     if len({outcome.accepted for outcome in outcomes}) > 1:
         one, other = (n.Rel(a, "=", b) for a, b in readings[:2])
-        return findings.undecided(
-            step, "this may be read as ", one, " or as ", other, ", and only one is right"
-        )
+        return findings.ambiguous(step, one, other)
     if outcomes[0].refuted and (old.vague or new.vague):
-        return findings.undecided(
-            step, "this speaks of an event or an average that cannot be checked"
-        )
+        return findings.undecided(step, VAGUE)
     return step
 
 

@@ -1,46 +1,61 @@
 """Stacks of equations and inequalities: each line must say what the one before it says."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import replace
 
-from symbayes.kernel.goals import COMPARISONS as OPERATORS
 from symbayes.read.meaning import phrases
 from symbayes.read.meaning.conventions import LOSSES, stem
-from symbayes.read.source import Span
+from symbayes.read.meaning.declarations import comparison_facts
+from symbayes.read.meaning.expressions import TWO_WAY
+from symbayes.read.meaning.reading import Side
 from symbayes.terms import nodes as n
-from symbayes.terms.facts import Claim, Define, Fact, Holds, Relation
+from symbayes.terms.facts import Classes, Define, Fact, Holds, Relation
 from symbayes.terms.nodes import Term
 from symbayes.terms.unfold import unfold
-from symbayes.terms.walk import subterms, variables
-from symbayes.verify import findings
+from symbayes.terms.walk import substitute, subterms, variables
+from symbayes.verify import findings, openings, roles
+from symbayes.verify.diagnosis import REVERSED
 from symbayes.verify.doubts import VAGUE, doubt, unknowns
-from symbayes.verify.judging import Outcome, judge
-from symbayes.verify.page import Page
+from symbayes.verify.judging import Outcome, has_decimals, judge
+from symbayes.verify.page import Chain, Page, Premise
+from symbayes.verify.roles import Condition, is_about_data
 
-_RELATIONS = {op: relation for relation, op in OPERATORS.items()}
-
-
-@dataclass
-class Premise:
-    condition: Term
-    at: int  # Its line.
-    earlier: list[Term]  # Lines that a step may go back to.
-    decides: Term | None  # The class that the words before it name.
+LONGEST_GAP = 300  # Characters of prose after which a condition is no step from the last.
 
 
-def as_claim(condition: n.Rel) -> Claim:
-    return Claim(condition.left, _RELATIONS[condition.op], condition.right)
+def state(page: Page, found: Condition) -> None:
+    """Take a condition as an assumption, as a step from the premise, or as a new premise."""
+    condition, line = found.term, page.line
+    last = page.terms(page.at)[-1]
+    page.chain = Chain(last or n.ONE, last, page.at, exact=False)
+    assumed = _is_assumption(page, condition)
+    if page.premise is not None and not assumed and _step(page, page.premise, found):
+        return
+    supposed = page.says(phrases.ASSUMES) and not page.says(phrases.DECIDES)
+    if assumed or supposed and not line.display and not roles.is_followed(page):
+        for part in _conjuncts(condition):
+            page.assume(comparison_facts(part.left, part.op, part.right), found.span)
+        page.supposed_at = line.start
+        page.add(findings.given(found.span, "an assumption", None, condition))
+    else:
+        page.premise = Premise(condition, page.at, [], page.class_named())
+        page.add(findings.given(found.span, "a premise", None, condition))
 
 
-def is_about_data(page: Page, t: Term) -> bool:
-    """Whether it varies with the observation, as a rule does and an assumption does not."""
-    x = page.scope.feature
-    return any(
-        isinstance(p, n.Sym)
-        and (p.name == x or p.args)
-        or isinstance(p, n.Prob)
-        and (p.given or len(p.events) > 1)
-        for p in subterms(t)
-    )
+def _conjuncts(t: Term) -> list[n.Rel]:
+    parts = t.parts if isinstance(t, n.Logic) and t.op == "and" else (t,)
+    return [part for part in parts if isinstance(part, n.Rel)]
+
+
+def _is_assumption(page: Page, condition: Term) -> bool:
+    terms, inline = page.terms(page.at), not page.line.display
+    if roles.is_joined(page) or TWO_WAY.keys() & page.signs(page.at):
+        return False
+    if inline and page.scope.point in terms and n.ZERO in terms:  # "For x >= 0".
+        return bool(phrases.DOMAIN.search(page.lead()))
+    if is_about_data(page, condition) or roles.is_followed(page):
+        return False
+    return inline or page.says(phrases.ASSUMES) or roles.is_simple(page) and page.premise is None
 
 
 def _boundary(t: Term) -> Term:
@@ -48,106 +63,122 @@ def _boundary(t: Term) -> Term:
 
 
 def _is_equation(t: Term) -> bool:
-    return all(
-        p.op == "=" for p in (t.parts if isinstance(t, n.Logic) else (t,)) if isinstance(p, n.Rel)
-    )
+    return next(part for part in subterms(t) if isinstance(part, n.Rel)).op == "="
 
 
 def _facts(page: Page) -> list[Fact]:
     """A rule is about every x, not the one that was observed."""
-    x = page.scope.point
-    return [f for f in page.facts if not (isinstance(f, Define) and f.head == x)]
+    return [f for f in page.facts if not (isinstance(f, Define) and f.head == page.scope.point)]
 
 
-def _usual_assumptions(page: Page, old: Term, new: Term) -> list[Fact]:
-    """What a rule takes for granted: that x can occur, and that an error costs more than none."""
-    parts = list(dict.fromkeys(subterms(unfold(n.Logic("and", (old, new)), page.facts))))
-    found: list[Fact] = []
-    for part in parts:
-        if isinstance(part, n.Cases) and part.otherwise == n.ZERO and len(part.branches) == 1:
-            support = part.branches[0][1]
-            found += [
-                Holds(r)
-                for r in (support.parts if isinstance(support, n.Logic) else (support,))
-                if isinstance(r, n.Rel)
-            ]
+def _taken_for_granted(page: Page, t: Term) -> Iterator[n.Rel]:
+    """That x can occur, and that an error costs more than none, unless the losses are spoken of."""
     spoken = {v for f in page.facts if isinstance(f, Holds) for v in variables(f.relation)}
-    for part in parts:
-        if isinstance(part, n.Add) and len(part.terms) == 2 and isinstance(part.terms[1], n.Neg):
-            pair = [
-                t
-                for t in (part.terms[0], part.terms[1].arg)
-                if isinstance(t, n.Sym) and t.name in LOSSES and len(t.indices) == 2
-            ]
-            pair.sort(key=lambda t: t.indices[0] == t.indices[1])
-            if len(pair) == 2 and len(set(pair[0].indices)) == 2 and len(set(pair[1].indices)) == 1:
-                found += [Holds(n.Rel(pair[0], ">", pair[1]))] if spoken.isdisjoint(pair) else []
-    return list(dict.fromkeys(found))
+    for part in dict.fromkeys(subterms(unfold(t, page.facts))):
+        match part:
+            case n.Cases(((_, support),), n.ZERO):
+                yield from _conjuncts(support)
+            case n.Add((n.Sym(name, (_, _)) as a, n.Neg(n.Sym(_, (_, _)) as b))) if name in LOSSES:
+                right, wrong = sorted((a, b), key=lambda loss: len(set(loss.indices)))
+                differ = len(set(right.indices)) < len(set(wrong.indices))
+                if a.name == b.name and differ and spoken.isdisjoint((a, b)):
+                    yield n.Rel(wrong, ">", right)
 
 
-def follows(page: Page, premise: Premise, new: Term) -> Outcome:
-    olds = [premise.condition, *premise.earlier]
-    if _is_equation(new):
-        olds = [_boundary(t) for t in olds]
+def _follows(page: Page, olds: list[Term], new: Term) -> Outcome:
+    olds = [_boundary(t) for t in olds] if _is_equation(new) else olds
     carried = page.knowledge.carried
     pairs = [*((t, new) for t in olds), (carried(olds[0]), carried(new))]
     outcome = judge(pairs, [Relation.EQUIVALENT], _facts(page))
-    usual = [] if outcome.accepted else _usual_assumptions(page, olds[0], new)
+    usual = [] if outcome.accepted else list(_taken_for_granted(page, n.Logic("and", pairs[0])))
     if usual:
-        outcome = judge(pairs, [Relation.EQUIVALENT], [*_facts(page), *usual])
+        outcome = judge(pairs, [Relation.EQUIVALENT], [*_facts(page), *map(Holds, usual)])
         if outcome.accepted:
-            page.assume((f for f in usual if not is_about_data(page, f.relation)), None, "inferred")  # type: ignore[union-attr]
+            page.assume((Holds(r) for r in usual if not is_about_data(page, r)), None, "inferred")
     return outcome
 
 
-def step(
-    page: Page, premise: Premise, new: Term, span: Span, joined: bool, vague: bool
-) -> Premise | None:
-    """Judge a line against the one before. None if it is no step, but a fresh start."""
-    at, old = page.at, premise.condition
-    if _is_equation(old) and not _is_equation(new) and not joined:
-        return None
-    decides = page.class_named(at) if not joined else None
+def _step(page: Page, premise: Premise, found: Condition) -> bool:
+    """Judge a line against the one before, unless it is a fresh start."""
+    old, new, joined = premise.condition, found.term, roles.is_joined(page)
     ours, theirs = unknowns(page, old), unknowns(page, new)
-    if not joined and not ours & theirs and (ours or theirs) and not is_about_data(page, new):
-        return None
-    outcome = follows(page, premise, new)
-    lead = page.between(premise.at, at)
+    unrelated = not ours & theirs and bool(ours | theirs)
+    if not joined and (
+        _is_equation(old) and not _is_equation(new) or unrelated and not is_about_data(page, new)
+    ):
+        return False
+    outcome = _follows(page, [old, *premise.earlier], new)
+    decides = None if joined else page.class_named()
     if not outcome.accepted and not joined:
-        other_side = decides and decides != premise.decides or phrases.OTHERWISE.search(lead)
-        if other_side and isinstance(old, n.Rel) and isinstance(new, n.Rel):
-            return None
-        supposed = (
-            phrases.NEW_EXAMPLE.search(lead.replace(" if", " "))
-            and page.supposed_at < page.section.lines[premise.at].start
-        )
-        in_passing = not page.section.lines[premise.at].display and not ours >= theirs
-        if supposed or in_passing or len(lead) > 300 or not ours & theirs and ours and theirs:
-            return None
-    found = page.finding(outcome, old, new, span)
+        lead = page.between(premise.at, page.at)
+        switched = decides is not None and premise.decides not in (None, decides)
+        if (switched or phrases.OTHERWISE.search(lead)) and isinstance(old, n.Rel):
+            # The rule for the other class; among more than two, it is a rule of its own.
+            old = replace(old, op=REVERSED.get(old.op, old.op))
+            outcome = _follows(page, [old, replace(old, op=_TIES.get(old.op, old.op))], new)
+            two = any(isinstance(f, Classes) and len(f.labels) == 2 for f in page.facts)
+            if not outcome.accepted and not (two and ours == theirs):
+                return False
+        elif unrelated and ours and theirs or _starts_afresh(page, premise, theirs - ours):
+            return False
+    step = page.finding(outcome, old, new, found.span)
+    vague = any(isinstance(side, Side) and side.vague for side in page.sides[page.at])
     reason = VAGUE if outcome.refuted and vague else doubt(page, outcome.verdict, old, new)
-    found = findings.undecided(found, *reason) if reason else found
-    page.add(found)
-    keeps = outcome.accepted and not outcome.rounded and not outcome.carried
-    earlier = premise.earlier if keeps else [*premise.earlier, old][-3:]
-    return Premise(new, at, earlier, decides or premise.decides)
+    page.add(findings.undecided(step, reason) if reason else step)
+    earlier = premise.earlier if outcome.is_plain else [*premise.earlier, old][-3:]
+    page.premise = Premise(new, page.at, earlier, decides or premise.decides)
+    return True
 
 
-def as_solution(page: Page, premise: Premise, name: Term, value: Term) -> Claim | None:
-    """x_0 = ... after an equation in x says that this value solves it."""
-    x, old = page.scope.point, _boundary(premise.condition)
-    if (
-        not isinstance(name, n.Sym)
-        or name == x
-        or name.args
-        or x.shape != n.SCALAR
-        or not isinstance(old, n.Rel)
+_TIES: dict[str, n.Comparison] = {"<": "<=", "<=": "<", ">": ">=", ">=": ">"}
+
+
+def _starts_afresh(page: Page, premise: Premise, new_letters: set[Term]) -> bool:
+    lead, before = page.between(premise.at, page.at), page.lines[premise.at]
+    unread_supposition = phrases.NEW_EXAMPLE.search(lead) and page.supposed_at < before.start
+    return bool(unread_supposition or new_letters and not before.display or len(lead) > LONGEST_GAP)
+
+
+def solution(page: Page) -> bool:
+    """Handle `x_0 = ...` after a condition on a scalar x: it says that this is the boundary."""
+    x, premise = page.scope.point, page.premise
+    name, side = page.terms(page.at)[0], page.sides[page.at][1]
+    if premise is None or not isinstance(premise.condition, n.Rel) or not isinstance(side, Side):
+        return False
+    if not isinstance(name, n.Sym) or name.args or name == x or stem(name.name) != x.name:
+        return False
+    if page.signs(page.at)[0] not in ("=", r"\approx") or page.knowledge.definition(name):
+        return False
+    old = _boundary(premise.condition)
+    near = len(page.between(premise.at, page.at)) < roles.LONGEST_JOINT
+    if x.shape != n.SCALAR or not near or x in variables(side.term) or x not in unknowns(page, old):
+        return False
+    outcomes = []
+    for value in (t for t in (side.term, side.minus) if t is not None):
+        root = n.Rel(x, "=", value)
+        outcomes.append(judge([(root, old)], [Relation.IMPLIES], _facts(page)))
+        if not outcomes[-1].accepted:  # It may be rounded.
+            roots = [root, *(n.Logic("or", (root, other)) for other in _other_roots(page, x))]
+            rounded = judge([(old, t) for t in roots], [Relation.EQUIVALENT], _facts(page))
+            outcomes[-1] = rounded if rounded.accepted else outcomes[-1]
+    outcome = min(outcomes, key=lambda each: each.accepted)
+    step = page.finding(outcome, substitute(old, {x: name}), n.Rel(name, "=", side.term), side.span)
+    if outcome.refuted and (
+        has_decimals(side.term) or page.says(phrases.NEW_EXAMPLE, phrases.DEFINES)
     ):
-        return None
-    if (
-        stem(name.name) != x.name
-        or x not in variables(unfold(old, _facts(page)))
-        or x in variables(value)
-    ):
-        return None
-    return Claim(n.Rel(x, "=", value), Relation.IMPLIES, old)
+        step = findings.undecided(
+            step, ("this could not be matched with a root of the line before",)
+        )
+    page.add(step)
+    page.assume([Define(name, side.term)], side.span)
+    if len(page.signs(page.at)) > 1:
+        openings.links(page, 1, len(page.signs(page.at)))
+    return True
+
+
+def _other_roots(page: Page, x: n.Sym) -> Iterator[n.Rel]:
+    """The other root, on the line before or after."""
+    for at in (page.at - 1, page.at + 1):
+        name, *values = page.terms(at) if 0 <= at < len(page.lines) else [None]
+        if isinstance(name, n.Sym) and stem(name.name) == x.name and values and values[0]:
+            yield n.Rel(x, "=", values[0])

@@ -132,13 +132,19 @@ def _dropped(claim: Claim, facts: Sequence[Fact]) -> Iterator[Diagnosis]:
     for t in islice((t for t in written_terms(old) if t not in kept and t != old), 8):
         if evident(replace(claim, right=new + t), facts):
             if claim.over is not None and depends_on(t, claim.over, facts):
-                words = ("the dropped term ", t, " depends on ", claim.over, ", so it must stay")
+                words: Text = (
+                    "the dropped term ",
+                    t,
+                    " depends on ",
+                    claim.over,
+                    ", so it must stay",
+                )
                 yield Diagnosis("a class-dependent term dropped", words)
             yield Diagnosis("a lost term", ("the term ", t, " has been lost"))
     for factor in dict.fromkeys(p for p in subterms(old) if isinstance(p, n.Prob)):
-        for t, words in ((new * factor, "factor"), (new / factor, "division by")):
+        for t, kind in ((new * factor, "factor"), (new / factor, "division by")):
             if evident(replace(claim, right=t), facts):
-                yield Diagnosis("a lost factor", (f"the {words} ", factor, " has been lost"))
+                yield Diagnosis("a lost factor", (f"the {kind} ", factor, " has been lost"))
     points = [
         e for p in subterms(old) if isinstance(p, n.Prob) for e in p.given if e.variable != s.CLASS
     ]

@@ -43,11 +43,11 @@ def is_density(t: Term) -> bool:
 
 
 def puts_in_numbers(old: Term, new: Term) -> bool:
-    """Arithmetic or a decimal in place of letters; not a whole number that they should cancel to."""
+    """Arithmetic or a decimal in place of letters; not a whole number that they cancel to."""
     value = rational(new)
     chances = any(isinstance(p, n.Prob) for p in subterms(old))
     plain = value is not None and not has_decimals(new) and (not chances or value.denominator == 1)
-    return is_closed(new) and not plain
+    return is_closed(new) and not plain and not any(isinstance(p, n.Binder) for p in subterms(new))
 
 
 def _is_familiar(page: Page, t: n.Sym) -> bool:
@@ -91,7 +91,7 @@ def doubt(page: Page, verdict: Verdict, old: Term, new: Term) -> Text:
         if not any(map(is_density, unknowns(page, new))):
             return ("the density that is put in here has not been stated",)
     if puts_in_numbers(old, new) or is_closed(new) and page.unread_figures:
-        chances = [t for t in leaves(old) if isinstance(t, n.Prob)]
+        chances: list[Term] = [t for t in leaves(old) if isinstance(t, n.Prob)]
         single = [t for t in chances if not any(isinstance(v, n.Index) for v in variables(t))]
         missing = [t for t in single if unknowns(page, t)] or sorted(open_, key=repr)
         if missing:

@@ -19,26 +19,42 @@ MOST_VALUES = 14  # Of a counterexample; the rest are counted.
 
 # By relation: what is said when the step holds, and the code and message when it does not.
 WORDING = {
-    Relation.EQUAL: ("this equals the side before it", "unequal-sides", "this does not equal the side before it"),
-    Relation.ROUNDED: ("this is right to the digits shown", "wrong-value", "this is not the value, even rounded"),
+    Relation.EQUAL: (
+        "this equals the side before it",
+        "unequal-sides",
+        "this does not equal the side before it",
+    ),
+    Relation.ROUNDED: (
+        "this is right to the digits shown",
+        "wrong-value",
+        "this is not the value, even rounded",
+    ),
     Relation.SAME_DECISION: (
-        "this gives the same decision, not the same value", "decision-changed",
+        "this gives the same decision, not the same value",
+        "decision-changed",
         "this does not rank the classes as the line before does",
     ),
     Relation.PROPORTIONAL: (
-        "this is proportional to the side before it", "not-proportional",
+        "this is proportional to the side before it",
+        "not-proportional",
         "this is not proportional to the side before it",
     ),
     Relation.UP_TO_CONSTANT: (
-        "this equals the side before it, up to a constant", "not-a-constant",
+        "this equals the side before it, up to a constant",
+        "not-a-constant",
         "what is left out here is not a constant",
     ),
     Relation.EQUIVALENT: (
-        "this is equivalent to the line before", "not-equivalent",
+        "this is equivalent to the line before",
+        "not-equivalent",
         "this is not equivalent to the line before",
     ),
-    Relation.IMPLIES: ("this follows from the line before", "does-not-follow", "this does not follow"),
-}  # fmt: skip
+    Relation.IMPLIES: (
+        "this follows from the line before",
+        "does-not-follow",
+        "this does not follow",
+    ),
+}
 BOUND = ("this inequality holds", "false-inequality", "this inequality does not always hold")
 
 
@@ -92,7 +108,7 @@ def what_was_dropped(claim: Claim, facts: Sequence[Fact]) -> Text:
 
 
 def report(
-    outcome: Outcome, old: Term, new: Term, span: Span, facts: Sequence[Fact], explain: bool
+    outcome: Outcome, old: Term, new: Term, span: Span, facts: Sequence[Fact], explain: bool = True
 ) -> StepReport:
     verdict = outcome.verdict
     claim = verdict.claim
@@ -177,7 +193,7 @@ def unreadable(place: Span, cause: str) -> StepReport:
     )
 
 
-def undecided(step: StepReport, *words: str | Term) -> StepReport:
+def undecided(step: StepReport, words: Text) -> StepReport:
     """The same step, with the judgement withdrawn."""
     return replace(
         step,
@@ -188,4 +204,10 @@ def undecided(step: StepReport, *words: str | Term) -> StepReport:
         notes=(),
         help=(),
         slip="",
+    )
+
+
+def ambiguous(step: StepReport, one: Term, other: Term) -> StepReport:
+    return undecided(
+        step, ("this may be read as ", one, " or as ", other, ", and only one is right")
     )

@@ -4,16 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from symbayes.kernel import rounding
+from symbayes.kernel.goals import COMPARISONS
 from symbayes.kernel.judge import check, check_rounded, evident, simplify
-from symbayes.kernel.verdicts import Proved, Refuted, Tested, Undecided, Verdict
+from symbayes.kernel.verdicts import Proved, Refuted, Tested, Verdict
 from symbayes.read.meaning.conventions import CONSTANT
 from symbayes.terms import nodes as n
 from symbayes.terms.facts import Claim, Fact, Relation
 from symbayes.terms.nodes import Term
 from symbayes.terms.shapes import ShapeError, shape
-from symbayes.terms.unfold import CircularDefinition, unfold
 from symbayes.terms.walk import map_children, substitute, subterms, variables
 
+RELATIONS = {op: relation for relation, op in COMPARISONS.items()}
 Over = n.Index | n.Sym | None
 
 
@@ -29,12 +30,21 @@ class Outcome:
         return isinstance(self.verdict, Proved | Tested)
 
     @property
+    def is_plain(self) -> bool:
+        """Accepted exactly as it stands, so that no later step need go back past it."""
+        return self.accepted and not self.rounded and not self.carried
+
+    @property
     def refuted(self) -> bool:
         return isinstance(self.verdict, Refuted)
 
 
 def is_proved(claim: Claim, facts: Sequence[Fact]) -> bool:
     return isinstance(check(claim, facts, refute=False), Proved)
+
+
+def always_holds(relation: n.Rel, facts: Sequence[Fact]) -> bool:
+    return is_proved(Claim(relation.left, RELATIONS[relation.op], relation.right), facts)
 
 
 def has_decimals(t: Term) -> bool:
@@ -94,12 +104,11 @@ def judge(
         )
         if found[-1].accepted:
             return found[-1]
-    doubt = next((o for o in found[1:] if isinstance(o.verdict, Undecided)), None)
-    return doubt if doubt and found[0].refuted and found[0].verdict.witness is None else found[0]  # type: ignore[union-attr]
+    return found[0]
 
 
 def written_terms(t: Term) -> list[Term]:
-    """The summands as written, with a scalar factor taken into the bracket that it stands before."""
+    """The summands as written, with a factor taken into the bracket that it stands before."""
     match t:
         case n.Add(terms):
             return [part for each in terms for part in written_terms(each)]
@@ -121,11 +130,8 @@ def depends_on(t: Term, over: Term, facts: Sequence[Fact]) -> bool:
 
 
 def miscomputed(old: Term, new: Term, over: n.Index, facts: Sequence[Fact]) -> Term | None:
-    """A class-free term of the new score that is not part of the old one, rescaled as the rest is."""
-    try:
-        free = [t for t in written_terms(unfold(new, ())) if not depends_on(t, over, facts)]
-    except CircularDefinition:
-        return None
+    """A class-free term of the new score that is no part of the old, rescaled as the rest is."""
+    free = [t for t in written_terms(new) if not depends_on(t, over, facts)]
     if not free:
         return None
     other = replace(over, name=over.name + "''")

@@ -6,7 +6,7 @@ follows from it is no new slip.
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from symbayes.kernel.judge import shape_fault
 from symbayes.kernel.refute import has_model
@@ -28,7 +28,7 @@ from symbayes.terms.facts import (
 )
 from symbayes.terms.nodes import Term
 from symbayes.terms.unfold import CircularDefinition, Definitions, family, match, unfold
-from symbayes.terms.walk import is_closed, substitute, variables
+from symbayes.terms.walk import contains, is_closed, substitute, variables
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,13 @@ class Entry:
     origin: Origin
     place: Span | None = None
     section: int = 0
+    offset: int = -1
     in_title: bool = False
+
+    @property
+    def define(self) -> Define:
+        assert isinstance(self.fact, Define)
+        return self.fact
 
     @property
     def is_supposition(self) -> bool:
@@ -88,6 +94,15 @@ class Knowledge:
         self.entries[fact] = entry
         if isinstance(fact, Holds) and fact.relation.op != "=":
             self._drop_clashes(fact)
+
+    def retract(self, fact: Fact) -> None:
+        """End a special case that makes something the same for every class."""
+        for old, entry in list(self.entries.items()):
+            shared = (
+                isinstance(old, Define) and _replaces(fact, old) and not contains(old.body, n.Index)
+            )
+            if entry.origin != "option" and (old == fact or shared and isinstance(fact, Define)):
+                del self.entries[old]
 
     def _drop_clashes(self, new: Holds) -> None:
         letters = variables(new.relation)
@@ -142,12 +157,6 @@ class Knowledge:
             or not (everything or entry.in_title or suppositions and entry.is_supposition)
         }
         self.latest = {h: v for h, v in self.latest.items() if not everything and is_closed(v)}
-
-    def promote(self, section: int, to: int) -> None:
-        """What outlives a section belongs to the one around it."""
-        for fact, entry in self.entries.items():
-            if entry.section == section:
-                self.entries[fact] = replace(entry, section=to)
 
 
 def _covers(fact: Define, head: Term) -> bool:

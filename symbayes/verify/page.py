@@ -1,23 +1,26 @@
-"""One section under check: its lines, the prose around each, and the steps found so far."""
+"""One section under check: its lines, the prose around each, and what is under way."""
 
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from re import Pattern
+from functools import cached_property
 
 from symbayes.read.meaning import phrases
 from symbayes.read.meaning.background import Origin
-from symbayes.read.meaning.conventions import CLASS_NAMES, CLASS_VARIABLES
-from symbayes.read.meaning.expressions import Reader
+from symbayes.read.meaning.conventions import CLASS_VARIABLES, NAMED_CLASSES
+from symbayes.read.meaning.expressions import Reader, comparison, first_decision
 from symbayes.read.meaning.letters import label
 from symbayes.read.meaning.outline import Line, Section
 from symbayes.read.meaning.reading import Reading, Side
 from symbayes.read.meaning.scope import Misread, Scope
 from symbayes.read.meaning.trees import letter
 from symbayes.read.source import Span
+from symbayes.read.syntax import Node
+from symbayes.terms import nodes as n
 from symbayes.terms.facts import Fact
 from symbayes.terms.nodes import Term
+from symbayes.terms.walk import subterms
 from symbayes.verify import findings
 from symbayes.verify.judging import Outcome
 from symbayes.verify.knowledge import Entry, Knowledge
@@ -27,94 +30,135 @@ LONGEST_LEAD = 400  # Characters of prose that may bear on a formula.
 
 
 @dataclass
+class Chain:
+    """A run of equalities."""
+
+    head: Term
+    last: Term | None  # None after a side that could not be read.
+    at: int  # Its latest line.
+    earlier: list[Term] = field(default_factory=list)  # Sides that a step may go back to.
+    exact: bool = True  # Whether `last` still has the head's value, or decision.
+    vague: bool = False
+    datum: bool = False  # The head's value is only what this chain says that it is.
+
+
+@dataclass
+class Premise:
+    """The latest line of a stack of conditions."""
+
+    condition: Term
+    at: int
+    earlier: list[Term]  # Lines that a step may go back to.
+    decides: Term | None  # The class that the words before it name.
+
+
+@dataclass
 class Page:
     section: Section
     number: int
     scope: Scope
     sides: list[list[Reading]]
     knowledge: Knowledge
-    explain: bool = True
-    unread_figures: bool = False  # Prose or a table before here holds numbers that we do not read.
+    unread_figures: bool = False  # Its prose or a table holds numbers that we do not read.
     at: int = 0
+    chain: Chain | None = None
+    displayed: Chain | None = None  # The last chain in a display, which a display goes on from.
+    premise: Premise | None = None
     steps: list[tuple[int, StepReport]] = field(default_factory=list)  # With their text offsets.
     absorbed: set[int] = field(default_factory=set)  # Lines that another has taken in.
     seen: set[Term] = field(default_factory=set)  # The letters of the steps so far.
     supposed_at: int = -1  # The offset of the last new assumption.
 
     @property
+    def lines(self) -> list[Line]:
+        return self.section.lines
+
+    @property
     def line(self) -> Line:
-        return self.section.lines[self.at]
+        return self.lines[self.at]
 
     @property
     def facts(self) -> tuple[Fact, ...]:
         return self.knowledge.facts
 
+    @cached_property
+    def has_averages(self) -> bool:
+        terms = (t for at in range(len(self.lines)) for t in self.terms(at) if t is not None)
+        return any(isinstance(p, n.Expect | n.Covariance) for t in terms for p in subterms(t))
+
+    @cached_property
+    def _upper_decision(self) -> Node | None:
+        return first_decision(line.statement for line in self.lines)
+
+    @contextmanager
+    def aside(self, at: int) -> Iterator[None]:
+        """Turn to a line without losing the chain or the stack that it interrupts."""
+        saved = self.at, self.chain, self.displayed, self.premise
+        self.at, self.premise = at, None
+        try:
+            yield
+        finally:
+            self.at, self.chain, self.displayed, self.premise = saved
+
+    # The formulas.
+
     def terms(self, at: int) -> list[Term | None]:
         return [side.term if isinstance(side, Side) else None for side in self.sides[at]]
 
-    def relations(self, at: int) -> list[str]:
-        return [relation.text for relation in self.section.lines[at].statement.relations]
+    def signs(self, at: int) -> list[str]:
+        return [relation.text for relation in self.lines[at].statement.relations]
+
+    def operator(self, at: int, place: int) -> n.Comparison:
+        return comparison(self.lines[at].statement.relations[place], self._upper_decision) or "="
 
     def later(self, at: int) -> Iterator[int]:
         """The lines after this one that state something."""
-        lines = self.section.lines
-        return (
-            k
-            for k in range(at + 1, len(lines))
-            if lines[k].statement.relations and k not in self.absorbed
-        )
+        rest = range(at + 1, len(self.lines))
+        return (k for k in rest if self.lines[k].statement.relations and k not in self.absorbed)
+
+    # The prose.
 
     def between(self, first: int, second: int) -> str:
-        lines = self.section.lines
-        return self.section.text[lines[first].end if first >= 0 else 0 : lines[second].start][
-            -LONGEST_LEAD:
-        ]
+        start = self.lines[first].end if first >= 0 else 0
+        end = self.lines[second].start
+        return self.section.text[max(start, end - LONGEST_LEAD) : end]
 
-    def lead(self, at: int) -> str:
+    def lead(self) -> str:
         """The prose since the last formula that states something."""
-        lines = self.section.lines
-        before = next((k for k in range(at - 1, -1, -1) if lines[k].statement.relations), -1)
-        return self.between(before, at)
+        before = (k for k in range(self.at - 1, -1, -1) if self.lines[k].statement.relations)
+        return self.between(next(before, -1), self.at)
 
-    def sentence(self, at: int) -> str:
-        """The sentence that leads up to a line, even across a paragraph's end."""
-        start = self.section.lines[at].start
-        text = self.section.text[max(0, start - LONGEST_LEAD) : start].rstrip("¶ ")
-        return phrases.SENTENCE_END.split(text)[-1]
+    def sentence(self) -> str:
+        """The sentence that leads up to the line, even across a paragraph's end."""
+        return phrases.SENTENCE_END.split(self.between(-1, self.at).rstrip("¶ "))[-1]
 
-    def mentioned(self, at: int) -> list[int]:
-        """The lines in the sentence that leads up to this one."""
-        return [k for m in re.finditer(phrases.FORMULA, self.sentence(at)) if (k := int(m[1])) < at]
+    def says(self, *patterns: re.Pattern[str]) -> bool:
+        return any(pattern.search(self.sentence()) for pattern in patterns)
 
-    def class_named(self, at: int) -> Term | None:
+    def class_named(self) -> Term | None:
         """The last class that the sentence has named, as H_1 or `Y = 1`."""
-        for k in reversed(self.mentioned(at)):
-            statement = self.section.lines[k].statement
+        for mention in reversed(re.findall(phrases.FORMULA, self.sentence())):
+            statement = self.lines[int(mention)].statement
             named, last = letter(statement.operands[0]), statement.operands[-1]
-            names = (
-                CLASS_VARIABLES if statement.relations else CLASS_NAMES - {"A", "B", "S", "s", "w"}
-            )
-            if (
-                named
-                and last
-                and named.name in names
-                and bool(statement.relations) == named.is_bare
-            ):
-                if self.relations(k) in ([], ["="]) and named.name != self.scope.feature:
-                    with suppress(Misread):
-                        return label(Reader(self.scope), last)
+            if named is None or last is None or named.name == self.scope.feature:
+                continue
+            indexed = not statement.relations and named.name in NAMED_CLASSES and named.sub
+            equated = self.signs(int(mention)) == ["="] and named.name in CLASS_VARIABLES
+            if indexed or equated and named.is_bare:
+                with suppress(Misread):
+                    return label(Reader(self.scope), last)
         return None
 
-    def says(self, pattern: Pattern[str], at: int) -> bool:
-        return pattern.search(self.sentence(at)) is not None
+    # The findings.
 
     def add(self, step: StepReport) -> None:
         self.steps.append((self.line.start, step))
 
     def assume(self, facts: Iterable[Fact], span: Span | None, origin: Origin = "stated") -> None:
+        line = self.line
         for fact in facts:
-            self.knowledge.add(Entry(fact, origin, span, self.number, self.line.in_title))
+            self.knowledge.add(Entry(fact, origin, span, self.number, line.start, line.in_title))
 
     def finding(self, outcome: Outcome, old: Term, new: Term, span: Span) -> StepReport:
         self.knowledge.record(getattr(outcome.verdict, "under", ()))
-        return findings.report(outcome, old, new, span, self.facts, self.explain)
+        return findings.report(outcome, old, new, span, self.facts)

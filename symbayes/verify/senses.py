@@ -4,14 +4,16 @@ from dataclasses import replace
 
 from symbayes.read.meaning import conventions as c
 from symbayes.read.meaning import phrases
+from symbayes.read.meaning.expressions import COMPARISONS
 from symbayes.terms import nodes as n
 from symbayes.terms import symbols as s
 from symbayes.terms.facts import Define, Relation
 from symbayes.terms.nodes import Term
 from symbayes.terms.walk import is_closed, rational, subterms, variables
-from symbayes.verify.judging import Over, has_decimals
+from symbayes.verify.judging import RELATIONS, Over, has_decimals
 from symbayes.verify.page import Page
 
+ORDERS = {sign: RELATIONS[op] for sign, op in COMPARISONS.items() if op != "="}
 ANY_CLASS = n.Index("i")
 
 
@@ -59,7 +61,7 @@ def as_choice(t: Term) -> Term:
 
 def _only_class(*terms: Term) -> Term | None:
     """The one class that these speak of by number or name."""
-    found = set()
+    found: set[Term] = set()
     for part in (p for t in terms for p in subterms(t)):
         places = (part.value,) if isinstance(part, n.Event) and part.variable == s.CLASS else ()
         found.update(places or getattr(part, "indices", ())[:1])
@@ -80,6 +82,8 @@ def senses(
     page: Page, head: Term, sign: str, old: Term, new: Term
 ) -> tuple[list[Relation], Over, dict[Term, Term]]:
     """The relations to try, what they compare over, and how to widen one class to all."""
+    if sign in ORDERS:
+        return [ORDERS[sign]], None, {}
     score, constant = is_score(page, head), c.CONSTANT in variables(old) | variables(new)
     ranks = sign == r"\approx" and not has_decimals(new) and not is_closed(new)
     if not (score or constant or ranks or sign == r"\propto"):
@@ -119,7 +123,7 @@ def senses(
 
 
 def standard_risk(page: Page, head: Term) -> list[Term]:
-    """What a conditional risk means, once the loss has values: by its usual order, then the other."""
+    """A conditional risk by the loss's usual order of indices, and if unsure, by the other."""
     if (
         not isinstance(head, n.Sym)
         or head.name not in c.RISKS

@@ -1,4 +1,4 @@
-"""Textbook identities and near misses, built as terms. Whatever is proved also faces the refuter."""
+"""Textbook identities and near misses, as terms. Whatever is proved also faces the refuter."""
 
 from fractions import Fraction
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from symbayes.read import syntax as y
@@ -41,6 +41,7 @@ class Finding:
     fact: Fact
     origin: Origin
     offset: int = -1
+    ends: bool = False  # The words take it back: "now with unequal priors".
 
 
 OF_MATRICES = (
@@ -53,8 +54,8 @@ OF_MATRICES = (
 )
 
 
-def pattern_free(text: str) -> str:
-    """What is left of a run of adjectives once the rest of a word, and the traits, are taken out."""
+def _other_words(text: str) -> str:
+    """What is left of some adjectives without the end of the first, and without any trait."""
     text = re.sub(r"^\w*", "", text)
     for pattern in phrases.TRAITS.values():
         text = re.sub(pattern.pattern + r"\w*", "", text, flags=re.IGNORECASE)
@@ -228,13 +229,16 @@ class Background:
             value = line.statement.operands[-1]
             named = letter(line.statement.operands[0])
             if (
-                named
-                and named.name == count
-                and isinstance(value, y.Number)
-                and value.text.isdigit()
+                (
+                    named
+                    and named.name == count
+                    and isinstance(value, y.Number)
+                    and value.text.isdigit()
+                )
+                and [r.text for r in line.statement.relations] == ["="]
+                and 1 < int(value.text) < 30
             ):
-                if [r.text for r in line.statement.relations] == ["="] and 1 < int(value.text) < 30:
-                    said.append((int(value.text), line.start))
+                said.append((int(value.text), line.start))
         listed = self._listed_classes()
         general = scope.class_count is not None or phrases.MANY_CLASSES.search(self.text)
         if listed is not None and len(listed[0]) >= max((k for k, _ in said), default=0):
@@ -282,6 +286,9 @@ class Background:
             return [Define(c.general(p), n.Sym(p.name, shape=p.shape), (i,)) for p in own[:1]]
 
         yield from said(phrases.EQUAL_PRIORS, EqualPriors())
+        own = said(phrases.OWN_COVARIANCE, *shared(self._named(c.COVARIANCES, True)))
+        for found in (*own, *said(phrases.OWN_PRIORS, EqualPriors())):
+            yield replace(found, ends=True)
         yield from said(phrases.SHARED_COVARIANCE, *shared(self._named(c.COVARIANCES, True)))
         yield from said(phrases.EQUAL_VARIANCES, *shared(self._named(c.DEVIATIONS)))
         losses = {p.name for p in self.symbols if p.name in c.LOSSES and len(p.indices) == 2}
@@ -327,7 +334,7 @@ class Background:
             before = phrases.NOUN.sub("", text[max(0, line.start - 60) : line.start])
             for name, pattern in phrases.TRAITS.items():
                 ahead = any(
-                    phrases.AND.fullmatch(pattern_free(before[m.end() :]))
+                    phrases.AND.fullmatch(_other_words(before[m.end() :]))
                     for m in phrases.affirmed(pattern, before)
                 )
                 said = (

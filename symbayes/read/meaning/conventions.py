@@ -12,6 +12,7 @@ def _set(words: str) -> frozenset[str]:
 
 
 CLASS_NAMES = _set(r"\omega w C c H \theta \Omega y Y G S s \Pi A B")  # With an index, inside P( ).
+NAMED_CLASSES = _set(r"\omega w C c H")  # With an index, also outside P( ).
 CLASS_VARIABLES = _set(r"y Y G C c \omega H t z Z w")  # Alone, or before `=`, inside P( ).
 ACTION_NAMES = _set(r"\alpha a d D \delta")
 PARAMETERS = _set(r"\theta \Theta \mu \Sigma \sigma \phi \varphi \pi \beta \lambda \Lambda w D")
@@ -23,7 +24,7 @@ SCORES = _set(r"g \delta a Q h d y s D G F \gamma \Delta \ell J")
 MEANS = (r"\mu", "m", r"\bar{x}")
 COVARIANCES = (r"\Sigma", "S", "C", "K", "V")
 DEVIATIONS = (r"\sigma", "s")
-WEIGHTS = _set(r"w W \theta \beta \gamma \alpha \omega b a c A B C v \eta \kappa k K")
+WEIGHTS = _set(r"w W \theta \beta \gamma \alpha \omega A B C v \eta \kappa K")
 BIASED = _set(r"w W \theta \beta \omega x b")  # An index 0 makes these another kind of thing.
 DIMENSIONS = ("d", "D", "p", "n", "k", "l", "m", "N", "M", "L")
 CLASS_COUNTS = ("c", "K", "C", "M", "N")
@@ -31,7 +32,8 @@ SCALARS = _set(r"\sigma \pi \lambda \alpha \phi \rho \tau \eta \epsilon d n N c 
 RANDOM_LETTERS = _set(r"x y z X Y Z U V W T \epsilon \xi")
 CONSTANTS = _set("const constant constante cst cte konst konstante costante 常数 定数 상수")
 ACRONYMS = _set(
-    "LHS RHS EU LR LLR MSE BER SNR TPR FPR FNR PPV NPV odds Odds Risk risk Err err loss Loss cost Cost"
+    "LHS RHS EU LR LLR MSE BER SNR TPR FPR FNR PPV NPV"
+    " odds Odds Risk risk Err err loss Loss cost Cost"
 )
 SUCCESSES = _set("correct success acierto richtig corretto 正确")
 ERRORS = _set("error err e erreur errore erro fehler mistake ошибка 错误")

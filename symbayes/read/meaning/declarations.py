@@ -1,6 +1,6 @@
 """The facts that a statement makes, when it is taken as given."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from symbayes.read import syntax as y
 from symbayes.read.meaning import conventions as c
@@ -8,16 +8,24 @@ from symbayes.read.meaning import events, letters
 from symbayes.read.meaning.calls import normal
 from symbayes.read.meaning.expressions import COMPARISONS, Reader
 from symbayes.read.meaning.scope import Misread, Scope
-from symbayes.read.meaning.trees import bare, bracket, items, letter, word
+from symbayes.read.meaning.trees import Letter, bare, bracket, items, letter, word
 from symbayes.read.syntax import Node
 from symbayes.terms import nodes as n
 from symbayes.terms import symbols as s
-from symbayes.terms.facts import Define, EqualPriors, Fact, Has, Holds, Trait
+from symbayes.terms.facts import (
+    Define,
+    EqualPriors,
+    Fact,
+    Has,
+    Holds,
+    IndependentFeatures,
+    Trait,
+    map_fact,
+)
 from symbayes.terms.nodes import SCALAR, Term
-from symbayes.terms.walk import is_closed, rational, substitute, subterms, variables
+from symbayes.terms.walk import contains, is_closed, rational, substitute, subterms, variables
 
 EQUALS = ("=", ":=", "=:", r"\equiv")
-DECLARING = (r"\in", r"\sim", r"\succ", r"\succeq")
 _SETS = {"N": Trait.NATURAL, "R+": Trait.POSITIVE, "Z+": Trait.COUNT, "N+": Trait.COUNT}
 
 
@@ -65,44 +73,52 @@ def _is_prior(t: Term) -> bool:
     return isinstance(t, n.Prob) and not t.given and [e.variable for e in t.events] == [s.CLASS]
 
 
+def factorises(head: Term, body: Term) -> bool:
+    """p(x | ω) = ∏ p(x_i | ω), which is how independence is stated."""
+    if not isinstance(head, n.Prob) or not head.given or not isinstance(body, n.Mul | n.Product):
+        return False
+    factors = body.factors if isinstance(body, n.Mul) else (body.body,)
+    return all(isinstance(f, n.Prob) and f.given == head.given for f in factors)
+
+
+def _is_parameter(t: Term) -> bool:
+    """A prior, or the chance of one outcome in a class: a letter for it is the more basic."""
+    by_class = isinstance(t, n.Prob) and [e.variable for e in t.given] == [s.CLASS]
+    return _is_prior(t) or isinstance(t, n.Prob) and by_class and is_closed(t.events[0].value)
+
+
 def equation_facts(left: Term, right: Term, scope: Scope) -> list[Fact]:
-    likelihood = isinstance(right, n.Prob) and [e.variable for e in right.given] == [s.CLASS]
-    if (_is_prior(right) or likelihood and is_closed(right.events[0].value)) and isinstance(
-        left, n.Sym
-    ):  # type: ignore[attr-defined]
+    if factorises(left, right):
+        return [IndependentFeatures()]
+    if _is_parameter(right) and isinstance(left, n.Sym):
         left, right = right, left
     head, body = solved_for_name(left, right)
     if not isinstance(head, n.Sym | n.Prob) or head in subterms(body):
         return [Holds(n.Rel(left, "=", right))]
     params = parameters(head, body)
-    if _is_prior(head) and params and not (variables(body) & set(params)):
-        if _is_prior(body) or rational(body) is None:
-            return [EqualPriors()]
-    if isinstance(head, n.Sym) and isinstance(body, n.Sym) and head.name == body.name and params:
-        if len(head.indices) == len(body.indices) == 1:  # Σ_i = Σ_j: the same for all.
-            body = n.Sym(head.name, shape=head.shape)
-    if (
-        isinstance(body, n.Matrix)
-        and isinstance(head, n.Sym)
-        and head.shape[1] == 1 == len(body.rows)
-    ):
-        body = body.T
+    same_for_all = bool(params) and not variables(body) & set(params)
+    if same_for_all and _is_prior(head) and rational(body) is None:
+        return [EqualPriors()]
+    if isinstance(head, n.Sym):
+        if same_for_all and isinstance(body, n.Sym) and body.name == head.name and not body.args:
+            body = n.Sym(head.name, shape=head.shape) if contains(body, n.Index) else body
+        if isinstance(body, n.Matrix) and head.shape[1] == 1 == len(body.rows):
+            body = body.T
+        if isinstance(body, n.Matrix) and head.name in c.LOSSES:
+            return [Define(head, body), *_entries(head.name, body)]
+    # An argument that is read as an index in the head may be a plain letter in the body.
+    as_letters: dict[Term, Term] = {p: n.Sym(p.name) for p in params if isinstance(p, n.Index)}
+    fact = Define(head, substitute(body, {v: k for k, v in as_letters.items()}), params)
     if isinstance(body, n.Cases):  # Its conditions may speak of actions that are no classes.
-        free = {p: n.Sym(f"{p.name}") for p in params if isinstance(p, n.Index)}
-        free |= {n.Index(p.name): p for p in params if isinstance(p, n.Sym)}  # type: ignore[misc]
-        head, body = substitute(head, free), substitute(body, free)  # type: ignore[arg-type,assignment]
-        params = tuple(free.get(p, p) for p in params)  # type: ignore[call-overload]
-    else:  # An argument that is read as an index in the head is a plain letter in the body.
-        body = substitute(body, {n.Sym(p.name): p for p in params if isinstance(p, n.Index)})
-    assert isinstance(head, n.Sym | n.Prob)
-    facts: list[Fact] = [Define(head, body, params)]
-    if isinstance(head, n.Sym) and isinstance(body, n.Matrix) and head.name in c.LOSSES:
-        facts += [
-            Define(n.Sym(head.name, (n.term(r), n.term(k))), entry)
-            for r, row in enumerate(body.rows, 1)
-            for k, entry in enumerate(row, 1)
-        ]
-    return facts
+        as_letters |= {n.Index(p.name): p for p in params if isinstance(p, n.Sym)}
+        return [map_fact(fact, lambda t: substitute(t, as_letters))]
+    return [fact]
+
+
+def _entries(name: str, losses: n.Matrix) -> Iterator[Fact]:
+    for r, row in enumerate(losses.rows, 1):
+        for k, entry in enumerate(row, 1):
+            yield Define(n.Sym(name, (n.term(r), n.term(k))), entry)
 
 
 def comparison_facts(left: Term, op: n.Comparison, right: Term) -> list[Fact]:
@@ -184,15 +200,8 @@ def distribution_facts(
     values = [reader.term(item) for item in items(group.body)]
     inner = bracket(left)
     is_call = len(y.factors(bare(left))) == 2 and bracket(y.factors(bare(left))[1]) is not None
-    p = (
-        reader.term(left)
-        if is_call
-        else events.probability(
-            reader,
-            letter(y.Name("p")),
-            bare(inner.body if inner else left),  # type: ignore[arg-type]
-        )
-    )
+    subject = bare(inner.body if inner else left)
+    p = reader.term(left) if is_call else events.probability(reader, Letter(y.Name("p")), subject)
     if not isinstance(p, n.Prob) or len(p.events) != 1:
         return
     event = p.events[0]
@@ -233,7 +242,7 @@ def _between(x: Term, low: Term, high: Term) -> Term:
     return n.Cases(((1 / (high - low), inside),), n.ZERO)
 
 
-_FAMILIES = {
+_FAMILIES: dict[tuple[str, int], Callable[..., Term]] = {
     ("pois", 1): lambda x, rate: n.exp(-rate) * rate**x / n.call("factorial", x),
     ("bern", 1): lambda x, p: p**x * (1 - p) ** (1 - x),
     ("exp", 1): lambda x, rate: n.Cases(

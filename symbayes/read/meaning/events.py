@@ -95,7 +95,7 @@ def _feature_event(reader: Reader, named: Letter, value: Term | None) -> Event:
     place = own.indices if isinstance(own, n.Entry | n.Sym) else ()
     if isinstance(whole, n.Sym) and (
         named.sup is not None or whole is own and own.shape != n.SCALAR
-    ):  # type: ignore[attr-defined]
+    ):
         place = ()  # One sample of several, not one component.
     if isinstance(own, n.Sym) and place == (n.ZERO,):
         place = ()
@@ -182,9 +182,8 @@ def probability(reader: Reader, named: Letter, body: Node) -> Term | None:
     except Opaque:
         reader.vague = True
         text = "".join(body.span.text.split())
-        free = dict.fromkeys(
-            reader.bound[p.text] for p in walk(body) if getattr(p, "text", "") in reader.bound
-        )  # type: ignore[attr-defined]
+        names = (p.text for p in walk(body) if isinstance(p, y.Name))
+        free = dict.fromkeys(reader.bound[name] for name in names if name in reader.bound)
         return n.Sym("P", (n.Label(text), *free))
 
 
@@ -267,7 +266,8 @@ def _over_stretch(
     if node.relations[0].text == r"\in" and region is not None and region.sub is not None:
         return n.Integral(x, density, region=letters.label(reader, region.sub))
     condition = reader.condition(node)
-    low, high = -n.INFINITY, n.INFINITY
+    low: Term = -n.INFINITY
+    high: Term = n.INFINITY
     for part in condition.parts if isinstance(condition, n.Logic) else (condition,):
         if not isinstance(part, n.Rel) or part.op in ("=", "!="):
             raise Opaque

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from fractions import Fraction
 
 from symbayes.read import syntax as y
@@ -253,10 +254,10 @@ class Reader:
             case y.Binomial(top, bottom):
                 return n.call("binomial", self.term(top), self.term(bottom))
             case y.Decorated("brace" | "cancel", body, label):
-                value = self.term(body)
+                marked = self.term(body)
                 if label is not None:
-                    self._name(label, value)
-                return value
+                    self._name(label, marked)
+                return marked
             case y.Matrix(rows):
                 if any(is_dots(entry) for row in rows for entry in row):
                     raise Misread("a matrix with dots in it cannot be checked", node.span)
@@ -273,7 +274,7 @@ class Reader:
         except Misread:
             return
         while isinstance(name, n.Neg | n.Transpose):
-            name, value = name.arg, type(name)(value)
+            name, value = name.arg, replace(name, arg=value)
         if isinstance(name, n.Sym) and not name.name.startswith(r"\text"):
             self.named.append((name, value))
 

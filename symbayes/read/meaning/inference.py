@@ -94,6 +94,10 @@ class _Inference:
                 return self._product(factors)
             case n.Identity() | n.Diagonal():
                 return self.matrix
+            case n.Matrix(((a,), (b,))) if (
+                self.guess(a) == self.vector or self.guess(b) == self.vector
+            ):
+                return SCALAR  # An inner product, written (a, b).
             case n.Matrix(rows):
                 return self.literal(len(rows), len(rows[0]))
             case n.Covariance(left):

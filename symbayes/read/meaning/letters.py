@@ -128,6 +128,7 @@ def spelled(reader: Reader, named: Letter) -> tuple[str, tuple[Term, ...], Node 
     if name == reader.scope.feature.upper() and ("X", 0, False) not in reader.scope.shapes:
         name = reader.scope.feature
     has_bias = c.stem(name) != r"\theta" or (name, 0) in reader.scope.quantities
+    has_bias &= name not in reader.scope.numbered or name == reader.scope.feature
     if found == (n.ZERO,) and c.stem(name) in c.BIASED and has_bias and not reader.scope.plain:
         name, found = name + "_0", ()  # Not the member 0 of a family, but a thing apart.
     sup = bare(named.sup) if named.sup is not None else None

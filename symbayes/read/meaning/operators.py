@@ -44,7 +44,7 @@ def _operator(
                 sub or getattr(bare(parts[at + 1]), "sub", None),
                 None,
                 at + 2,
-            )  # type: ignore[attr-defined]
+            )
     if isinstance(head, y.Function) and (head.name in ("argmin", "argmax") or sub is not None):
         return (head.name, sub, sup, at + 1) if head.name.endswith(("min", "max")) else None
     if head == y.Name(r"\Sigma") and sub is not None and at + 1 < len(parts):
@@ -80,9 +80,8 @@ def _flat(node: Node) -> Factors:
         last is not parts[-1]
         and len(parts) > 1
         and _differential(y.factors(y.terms(last)[-1].body)) is not None
-    ):
-        if not isinstance(last, y.Sum):
-            return (*parts[:-1], *y.factors(last))
+    ) and not isinstance(last, y.Sum):
+        return (*parts[:-1], *y.factors(last))
     return parts
 
 
@@ -105,7 +104,8 @@ def with_reach(reader: Reader, terms: tuple[y.Term, ...]) -> Iterator[y.Term]:
             yield terms[at]
         else:
             own = [y.Term((), run(parts[found[3] :]))] if parts[found[3] :] else []
-            inside, tail = [*own, *terms[at + 1 : end + 1]], ()
+            inside = [*own, *terms[at + 1 : end + 1]]
+            tail: Factors = ()
             last = y.factors(inside[-1].body)
             if found[0] == "int" and (cut := _differential(last)):
                 inside[-1], tail = replace(inside[-1], body=run(last[:cut])), last[cut:]

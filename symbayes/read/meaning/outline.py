@@ -1,5 +1,7 @@
 """A document as sections, each a running text and the statements that stand in it."""
 
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from symbayes.read import blocks
@@ -68,6 +70,9 @@ class Outliner:
         return self.sections
 
     def words(self, text: str, span: Span) -> None:
+        if text.strip() == "=":  # Typed between two formulas.
+            self._open = y.Relation("=", span=span)
+            return
         self.sections[-1].prose.append((self._length, span))
         self._write(text.replace("⟦", "[").replace("¶", " ") + " ")
         self._words_since |= any(map(str.isalpha, text))
@@ -127,7 +132,8 @@ class Outliner:
             if isinstance(piece, blocks.Prose):
                 self.words(piece.text, piece.span)
             elif isinstance(piece, y.Statement):
-                self._statement(piece, display)
+                for statement in _parted(_with_decimal_comma(piece)):
+                    self._statement(statement, display)
             elif piece.has_relation:
                 self._fault(piece.place, piece.cause)
 
@@ -143,6 +149,9 @@ class Outliner:
             if operands[0] is not None and (not self._words_since or not relations and display):
                 operands, relations = (None, *operands), (self._open, *relations)
             self._open = None
+        lone = lines[-1] if lines and not lines[-1].statement.relations else None
+        if lone and operands[0] is None and (lone.display or not self._words_since):
+            operands = (lone.statement.operands[0], *operands[1:])  # Its left side stood alone.
         if relations and operands[-1] is None:
             self._open, operands, relations = relations[-1], operands[:-1], relations[:-1]
         if operands != (None,):
@@ -189,6 +198,34 @@ class Outliner:
             last, operands=operands, relations=last.relations + statement.relations
         )
         return True
+
+
+def _parted(statement: y.Statement) -> Iterator[y.Statement]:
+    r"""`a < b \propto c < d` is two statements, with an arrow between them."""
+    signs = [relation.text for relation in statement.relations]
+    at = next((k for k, sign in enumerate(signs) if sign in (r"\propto", r"\equiv")), 0)
+    if not all(set(side) & {"<", ">", r"\le", r"\ge"} for side in (signs[:at], signs[at + 1 :])):
+        yield statement
+        return
+    operands, relations = statement.operands, statement.relations
+    yield replace(statement, operands=operands[: at + 1], relations=relations[:at], trailing="")
+    rest = replace(statement, operands=operands[at + 1 :], relations=relations[at + 1 :])
+    yield from _parted(replace(rest, connective=r"\iff"))
+
+
+def _with_decimal_comma(statement: y.Statement) -> y.Statement:
+    """`P(A) = 0,1` gives a number, where `k = 0,1` gives a list."""
+    first, last = statement.operands[0], statement.operands[-1]
+    if (
+        first is None
+        or not isinstance(last, y.Listing)
+        or not re.fullmatch(r"\d+,\d+", last.span.text)
+    ):
+        return statement
+    if bracket(y.factors(first)[-1]) is None:
+        return statement
+    number = y.Number(last.span.text.replace(",", "."), span=last.span)
+    return replace(statement, operands=(*statement.operands[:-1], number))
 
 
 def is_phrase(text: str) -> bool:

@@ -31,63 +31,89 @@ _CLASSES = (
     r"|hipótes|ipotesi|populations|states of nature|sınıf|类|類|クラス|클래스|범주)"
 )
 CLASS_NUMBER = re.compile(
-    rf"(?<![\da-zа-я])({_NUMBER})(?:[\s-]+(?:[^\W\d]+[\s,-]+){{0,2}}?|\s*(?:个|個|种|つの|개의)?\s*){_CLASSES}"
+    rf"(?<![\da-zа-я])({_NUMBER})(?:[\s-]+(?:[^\W\d]+[\s,-]+){{0,2}}?"
+    rf"|\s*(?:个|個|种|つの|개의)?\s*){_CLASSES}"
     rf"|{_CLASSES}\s+(?:are|sono|son|sont|sind|são)\s+({_NUMBER})\b",
     re.IGNORECASE,
 )
 CLASS_LETTER = re.compile(
-    rf"{FORMULA}[\s-]*(?:(?:[^\W\d]+\s+)?|个|個|种|個の|개의)\s*(?=classes|clases|classi|klassen|классов"
+    rf"{FORMULA}[\s-]*(?:(?:[^\W\d]+\s+)?|个|個|种|個の"
+    rf"|개의)\s*(?=classes|clases|classi|klassen|классов"
     rf"|labels|categories|hypotheses|-class|类|類|クラス|클래스)",
     re.IGNORECASE,
 )
 BINARY = _words(
-    "binary_(?:classif|hypoth|detect|label|decision|problem|case|test) two-class (?:label|class|target|output)_is_binary dichotomi 二分类 二分類"
+    "binary_(?:classif|hypoth|detect|label|decision|problem|case|test) two-class"
+    " (?:label|class|target|output)_is_binary dichotomi 二分类 二分類"
     " binäre_klass classification_binaire clasificación_binaria бинарн 이진_분류"
 )
 MANY_CLASSES = _words(
-    "multi-?class any_number_of several_classes many_classes more_than_two multicategory 多类 多分类"
+    "multi-?class any_number_of several_classes"
+    " many_classes more_than_two multicategory 多类 多分类"
 )
 DIMENSION = re.compile(
-    rf"{FORMULA}[\s-]*(?:independent\s+)?(?:dimens|-?d\b|features|维|維|次元|차원|мерн)|dimensi\w+\s+{FORMULA}",
+    rf"{FORMULA}[\s-]*(?:independent\s+)?(?:dimens|-?d\b"
+    rf"|features|维|維|次元|차원|мерн)|dimensi\w+\s+{FORMULA}",
     re.IGNORECASE,
 )
 UNIVARIATE = _words(
-    "univariate one-dimensional one_dimension 1-?d. on_the_line is_a_scalar scalar_feature single_feature"
+    "univariate one-dimensional one_dimension 1-?d. on_the_line"
+    " is_a_scalar scalar_feature single_feature"
     " unidimension eindimension одномерн 一维 一変量"
 )
 GAUSSIAN = _words(
-    "gauss gauß normal(?!i[sz]) lda. qda. gda. нормальн гаусс 高斯 正态 常態 正規 ガウス 정규 가우시안"
+    "gauss gauß normal(?!i[sz]) lda. qda. gda."
+    " нормальн гаусс 高斯 正态 常態 正規 ガウス 정규 가우시안"
 )
 OTHER_FAMILIES = _words("cauchy laplac poisson exponential_dis rayleigh uniform multinomial")
 DENSITY = _words("densit densid dichte pdf. плотност 密度 밀도")
 DISCRIMINANT = _words("discrimin diskrimin score дискриминант 判别 判別 識別 판별")
 
-_SAME = r"(?:equal|same|identical|common|shared?|uniform|flat|tied|pooled|igual|égal|ugual|gleich|mism|même|stess|mesm|común|comun|commun|gemeinsam|равн|одинаков|общ)\w*"
+_SAME = (
+    r"(?:equal|same|identical|common|shared?|uniform|flat|tied|pooled|igual|égal|ugual|gleich|mism"
+    r"|même|stess|mesm|común|comun|commun|gemeinsam|равн|одинаков|общ)\w*"
+)
+_OWN = r"(?:own|different|separate|distinct|unequal|arbitrary)"
 _PRIORS = r"(?:prior|a[\s-]priori|априорн)"
 _COVARIANCE = r"(?:covari|kovari|ковариац)"
-_WORD = r"(?:(?!(?:and|but|or|with|differ\w*|unequal|own|distinct|prior\w*|means?|und|et|y|e)\b)[\w⟦⟧]+[^\w.;¶]+)"
+_APART = rf"(?:and|but|or|with|{_OWN}|prior\w*|means?|und|et|y|e)\b"
+_WORD = rf"(?:(?!{_APART})[\w⟦⟧]+[^\w.;¶]+)"
 _GAP = rf"[^\w.;¶]+{_WORD}{{0,3}}?"
 _NEAR = rf"[^\w.;¶]+{_WORD}?"
 EQUAL_PRIORS = _any(
     rf"{_SAME}{_NEAR}{_PRIORS}",
     rf"{_PRIORS}\w*{_GAP}(?:are|is|being|son|sont|sind|sono|são|be)\W+(?:all\W+|taken\W+)?{_SAME}",
     rf"{_PRIORS}\w*\W+(?:probab\w+\W+)?(?:igual|égal|ugual|iguais|gleich|equal|вероятности\W+равн)",
-    "equally (?:likely|probable)", "equi-?probab", "équiprobab", "equiprováve", "gleich ?wahrscheinlich",
-    "равновероятн", "先[验驗](?:概率)?(?:都|均)?相[等同]", "等先[验驗]", "等概率", "事前確率[がは]等し", "사전 ?확률이 (?:같|동일)",
-)  # fmt: skip
+    "equally (?:likely|probable)",
+    "equi-?probab",
+    "équiprobab",
+    "equiprováve",
+    "gleich ?wahrscheinlich",
+    "равновероятн",
+    "先[验驗](?:概率)?(?:都|均)?相[等同]",
+    "等先[验驗]",
+    "等概率",
+    "事前確率[がは]等し",
+    "사전 ?확률이 (?:같|동일)",
+)
 SHARED_COVARIANCE = _any(
     rf"{_SAME}{_GAP}{_COVARIANCE}",
     rf"(?:one|single)\W+(?:\w+\W+)?{_COVARIANCE}(?!\w*\W+(?:matrix\W+)?(?:per|for each|each))",
     rf"{_COVARIANCE}\w*{_GAP}(?:are|is)\W+(?:all\W+|the\W+)?{_SAME}",
     rf"{_COVARIANCE}\w*\W+(?:común|comun|commun|igual|ugual|compartid)",
-    "homosc", "共[用享].{0,4}协方差", "协方差.{0,4}相[等同]", "共通の.{0,3}共分散",
-)  # fmt: skip
-OWN_COVARIANCE = _any(rf"(?:own|different|separate|distinct|unequal){_NEAR}{_COVARIANCE}", r"qda\b")
+    "homosc",
+    "共[用享].{0,4}协方差",
+    "协方差.{0,4}相[等同]",
+    "共通の.{0,3}共分散",
+)
+OWN_COVARIANCE = _any(rf"{_OWN}{_NEAR}{_COVARIANCE}", r"qda\b")
+OWN_PRIORS = _any(rf"{_OWN}{_NEAR}{_PRIORS}", rf"{_PRIORS}\w*{_GAP}(?:are not|differ|are unequal)")
 EQUAL_VARIANCES = _any(
     rf"{_SAME}\W+(?:varian|standard dev)", rf"varian\w+\W+(?:are|is)\W+{_SAME}", "方差相[等同]"
 )
 INDEPENDENT = _words(
-    "independ indépend indipend unabhängig независим naive_bayes naïve_bayes 独立 獨立 독립 朴素贝叶斯"
+    "independ indépend indipend unabhängig независим"
+    " naive_bayes naïve_bayes 独立 獨立 독립 朴素贝叶斯"
 )
 INDEPENDENT_OF = _any(
     r"independent of\b", "indépendante?s? d", "independientes? de", "unabhängig von"
@@ -97,13 +123,15 @@ ZERO_ONE = _any(
     r"zero[\s–/-]+one", r"0\s*[–/-]+\s*1[\s-]+loss", r"0[–/-]1\s*[损損]失", "symmetric loss"
 )
 NEGATION = _words(
-    "not. no. non. never without unless only_if nicht. keine pas. sans. sin. não не. 不 ない whether"
+    "not. no. non. never without unless only_if nicht."
+    " keine pas. sans. sin. não не. 不 ない whether"
 )
 
 TRAITS = {
     "SEMIDEFINITE": _words("(?:symmetric_)?positive_semi-?_?definite psd. 半正定"),
     "POSITIVE_DEFINITE": _words(
-        "(?:symmetric,?_(?:and_)?)?positive[\\s-]definite spd. définie_positive definida_positiva positiv_definit 正定"
+        "(?:symmetric,?_(?:and_)?)?positive[\\s-]definite spd."
+        " définie_positive definida_positiva positiv_definit 正定"
     ),
     "SYMMETRIC": _words("symmetri symétri simétri simmetri симметри 对称 対称"),
     "DIAGONAL": _words("diagonal(?!\\w*_(?:entr|elem)) диагональн 对角 対角"),
@@ -122,22 +150,27 @@ NOUN = re.compile(
 )
 
 SUPPOSES = _words(
-    "assum suppos let. given. take. taking set. setting consider defin write. denot put. with. have. has."
+    "assum suppos let. given. take. taking set. setting consider"
+    " defin write. denot put. with. have. has."
     " supon sea. sean. soit. soient sia. siano seja sei. seien angenommen annahme пусть предполож"
     " 设 設 假设 假定 令 定义 仮定 가정"
 )
 NEW_EXAMPLE = _words(
-    "suppos assum example instead another now_let now_take now_consider what_if if. repeat change"
-    " supon ejemplo exemple esempio beispiel angenommen stattdessen пример предполож 假设 假定 例 若 如果"
+    "suppos assum example instead another now_let now_take now_consider what_if repeat change supon"
+    " ejemplo exemple esempio beispiel angenommen stattdessen пример предполож 假设 假定 例"
 )
+IF = _words("if. si. wenn falls если 若 如果")
 EXPLAINS = _words(
     "where. with. since. because. as. using. in_which here. donde. con. où. avec. dove. onde. com."
     " wobei. mit. da. weil. car. где. так_как 其中 式中 这里 因为 由于 ここで ただし 여기서"
 )
 CONDITION = _words(
-    "if. iff. when. whenever where. for. on. boundary decide choose pick select assign classif predict"
-    " answer declare accept reject rule test solve solving satisf such_that condition requir want need"
-    " threshold cross meet tie equat set. setting surface hyperplane region inequality compar prefer"
+    "if. iff. when. whenever where. for. on. boundary decide"
+    " choose pick select assign classif predict"
+    " answer declare accept reject rule test solve solving"
+    " satisf such_that condition requir want need"
+    " threshold cross meet tie equat set. setting surface"
+    " hyperplane region inequality compar prefer"
     " si. cuando frontera quand lorsque frontière se. quando wenn falls grenze если когда границ"
     " 当 若 如果 则 判 边界 决策 とき 場合 境界 なら 경계 이면"
 )
@@ -152,7 +185,8 @@ DECIDES = _words("decid choos pick predict answer action say. declare reject 判
 DEFINES = _words("defin let. denot setting writing putting 定义 令 记")
 ASSUMES = _words("assum suppos supon suppon angenommen предполож 假设 假定 仮定 가정")
 BRANCH = re.compile(
-    r"^\W*(?:(?:if|for|when|whenever|on|over|with|si|se|para|per|pour|für|wenn|falls|при|для|если|当|若)\b|$)\W*$",
+    r"^\W*(?:(?:if|for|when|whenever|on|over|with|si|se|para|per"
+    r"|pour|für|wenn|falls|при|для|если|当|若)\b|$)\W*$",
     re.IGNORECASE,
 )
 OTHERWISE = _words(
@@ -160,7 +194,8 @@ OTHERWISE = _words(
 )
 EITHER = re.compile(r"^\W*(?:or|ou|o|oder|или|或|または)\W*$", re.IGNORECASE)
 NEW_PROBLEM = _words(
-    "problem exercis exercic ejercicio esercizio aufgabe übung question task q\\d задач упражнен 习题 问题 問"
+    "problem exercis exercic ejercicio esercizio aufgabe übung"
+    " question task q\\d задач упражнен 习题 问题 問"
 )
 OWN_CASE = _words(
     "case caso cas. fall. example ejemplo exemple esempio beispiel случай пример 情况 情形 例"

@@ -37,6 +37,7 @@ class Scope:
     densities: set[tuple[str, int]] = field(default_factory=set)
     quantities: set[tuple[str, int]] = field(default_factory=set)  # Met with no bracket after.
     integrated: set[str] = field(default_factory=set)
+    numbered: set[str] = field(default_factory=set)  # Letters met with the index 1.
     shapes: dict[Family, Shape] = field(default_factory=dict)
     bold: set[Family] = field(default_factory=set)
     multivariate: bool = False

@@ -48,7 +48,11 @@ def read_facts(texts: Sequence[str], gaussian: bool = False) -> tuple[Fact, ...]
     section = assumptions(texts).finish()[0]
     scope = survey(section, Scope(), multivariate=True) if gaussian else Scope(plain=True)
     background = Background(section, scope, read_section(section, scope)[1], "")
-    said = [found.fact for found in background.findings(guess=False) if found.origin == "stated"]
+    said = [
+        found.fact
+        for found in background.findings(guess=False)
+        if found.origin == "stated" and not found.ends
+    ]
     return (*assumed_facts(section, scope), *said)
 
 

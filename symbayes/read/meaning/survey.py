@@ -8,14 +8,15 @@ from copy import deepcopy
 from symbayes.read import syntax as y
 from symbayes.read.meaning import conventions as c
 from symbayes.read.meaning import events, letters, phrases
+from symbayes.read.meaning.dimensions import name_dimension, survey_dimensions
 from symbayes.read.meaning.expressions import Reader
 from symbayes.read.meaning.inference import infer_shapes
 from symbayes.read.meaning.outline import Section
+from symbayes.read.meaning.ranges import survey_indices
 from symbayes.read.meaning.scope import Misread, Scope, family
-from symbayes.read.meaning.trees import Letter, bare, bracket, is_dots, items, letter, walk
+from symbayes.read.meaning.trees import Letter, bare, bracket, items, letter, walk
 from symbayes.read.syntax import Node
 from symbayes.terms import nodes as n
-from symbayes.terms import symbols as s
 from symbayes.terms.nodes import SCALAR, Term
 from symbayes.terms.shapes import ShapeError, size_of
 from symbayes.terms.walk import children, rational, subterms
@@ -28,9 +29,10 @@ def survey(section: Section, inherited: Scope, multivariate: bool = False) -> Sc
     nodes = [node for line in section.lines for node in walk(line.statement)]
     calls = _calls(scope, section, nodes)
     _feature(scope, section, nodes, calls)
+    scope.numbered = {f.name for node in nodes if (f := letter(node)) and f.sub == y.Number("1")}
     _functions(scope, section, calls)
     _class_words(scope, calls)
-    _dimensions(scope, section, nodes, multivariate)
+    survey_dimensions(scope, section, nodes, multivariate)
     scope.pi_is_prior |= _pi_is_prior(section, nodes)
     _declared_shapes(scope, section)
     scope.rough = True
@@ -38,8 +40,8 @@ def survey(section: Section, inherited: Scope, multivariate: bool = False) -> Sc
     scope.rough = False
     parts = list(dict.fromkeys(part for t in terms for part in subterms(t)))
     scope.integrated = {part.var.name for part in parts if isinstance(part, n.Integral)}
-    _indices(scope, section, parts)
-    _name_dimension(scope, section, parts)
+    survey_indices(scope, section, parts)
+    name_dimension(scope, section, parts)
     _declared_shapes(scope, section)
     if any(isinstance(part, n.Index) for part in parts):
         terms = _rough_terms(scope, section)
@@ -103,9 +105,9 @@ def _feature(scope: Scope, section: Section, nodes: list[Node], calls: list[Call
             seen[first.name.lower() if len(first.name) == 1 else first.name] += 1
     if not any(isinstance(node, y.Name) and node.text.lower() == "x" for node in nodes):
         for line in section.lines:
-            first, signs = line.statement.operands[0], [r.text for r in line.statement.relations]
-            first = first.left if isinstance(first, y.Given) else first
-            subject = letter(items(first)[-1]) if first is not None and signs == [r"\sim"] else None
+            head, signs = line.statement.operands[0], [r.text for r in line.statement.relations]
+            head = head.left if isinstance(head, y.Given) else head
+            subject = letter(items(head)[-1]) if head is not None and signs == [r"\sim"] else None
             if subject is not None and subject.is_bare and subject.name.lower() in "yrz":
                 seen[subject.name.lower()] += 1
     if seen:
@@ -147,9 +149,8 @@ def _functions(scope: Scope, section: Section, calls: list[Call]) -> None:
             named.name == "f" and isinstance(body, y.Given | y.Listing | y.Chain)
             for named, body in calls
         )
-    ):
-        if ("f", 0) not in scores:
-            scope.densities.add(("f", 0))
+    ) and ("f", 0) not in scores:
+        scope.densities.add(("f", 0))
 
 
 def _is_posterior(section: Section, key: tuple[str, int]) -> bool:
@@ -199,73 +200,6 @@ def _class_words(scope: Scope, calls: list[Call]) -> None:
         words |= set(priors)
     if len(words) > 1 or any(len(word) > 1 for word in words):
         scope.class_words |= words
-
-
-def _is_transposed(node: Node) -> bool:
-    if not isinstance(node, y.Scripted):
-        return False
-    mark = y.factors(bare(node.sup))[-1] if node.sup is not None else None
-    bold = getattr(bare(node.base), "font", "") == "bold"
-    grouped = isinstance(bare(node.base), y.Group) and node.sub is None
-    if getattr(mark, "text", "") in ("T", r"\top"):
-        return getattr(node.base, "text", "") != "e"
-    return (bold or grouped) and (bool(node.primes) or mark == y.Name("t"))
-
-
-def _dimensions(scope: Scope, section: Section, nodes: list[Node], multivariate: bool) -> None:
-    sigma = y.Name(r"\Sigma")
-    leading = (p for node in nodes if isinstance(node, y.Run) for p in node.factors[:-1])
-    sums = {
-        id(p.base)
-        for p in leading
-        if isinstance(p, y.Scripted) and p.sub and not isinstance(p.sup, y.Sum)
-    }
-    literal = [node for node in nodes if isinstance(node, y.Matrix)]
-    evidence = multivariate or any(
-        _is_transposed(node)
-        or isinstance(node, y.Name) and node.text == sigma.text and id(node) not in sums
-        or isinstance(node, y.Bars) and node.double
-        or isinstance(node, y.Function) and node.name in ("det", "tr")
-        or isinstance(node, y.Name) and node.font == "bold" and node.text == r"\mu"
-        for node in nodes
-    )  # fmt: skip
-    squared = [bare(p.base) for p in nodes if isinstance(p, y.Scripted) and p.sup == y.Number("2")]
-    norms = any(isinstance(base, y.Bars) and isinstance(bare(base.body), y.Sum) for base in squared)
-    spherical = any(isinstance(p, y.Run) and _is_identity(p.factors[-1]) for p in nodes)
-    evidence |= spherical or norms and not phrases.UNIVARIATE.search(section.text)
-    scalar = any(isinstance(base, y.Group) for base in squared) or phrases.UNIVARIATE.search(
-        section.text
-    )
-    if not evidence and scalar and scope.multivariate:
-        scope.shapes, scope.multivariate = {}, False
-    scope.multivariate |= evidence
-    sizes = Counter(max(len(m.rows), len(m.rows[0])) for m in literal)
-    for line in section.lines:
-        named = letter(line.statement.operands[0])
-        if named and c.stem(named.name) in (*c.MEANS, scope.feature) and line.statement.relations:
-            group = bracket(line.statement.operands[-1])
-            listed = items(group.body) if group else ()
-            written = any(isinstance(p, y.Matrix) for p in walk(line.statement))
-            if (
-                written
-                or len(listed) > 1
-                and group
-                and group.open != r"\{"
-                and not any(map(is_dots, listed))
-            ):
-                scope.multivariate = True
-                sizes[len(listed)] += not written
-    if scope.multivariate and +sizes:
-        scope.size = sizes.most_common(1)[0][0]
-
-
-def _is_identity(node: Node) -> bool:
-    named = letter(node)
-    return (
-        named is not None
-        and named.name == "I"
-        and (named.sub is None or letter(named.sub) is not None)
-    )
 
 
 def _pi_is_prior(section: Section, nodes: list[Node]) -> bool:
@@ -335,111 +269,12 @@ def _rough_terms(scope: Scope, section: Section) -> list[Term]:
     return found
 
 
-def _class_places(part: Term) -> tuple[Term, ...]:
-    if isinstance(part, n.Event) and part.variable == s.CLASS:
-        return (part.value,)
-    if isinstance(part, n.Sym) and (part.args or part.name == r"\Sigma" or part.name in c.LOSSES):
-        return part.indices if part.args or len(part.indices) == 1 + (part.name in c.LOSSES) else ()
-    return ()
-
-
-def _indices(scope: Scope, section: Section, parts: list[Term]) -> None:
-    classes = {i.name for p in parts for i in _class_places(p) if isinstance(i, n.Index)}
-    of_feature = [
-        p for p in parts if isinstance(p, n.Sym) and p.name == scope.feature and p.indices
-    ]
-    places = [i for p in of_feature for i in p.indices]
-    places += [i for p in parts if isinstance(p, n.Entry) for i in p.indices]
-    others = {i.name for i in places if isinstance(i, n.Index) and not i.name.isupper()} - classes
-    scope.class_letters = (scope.class_letters - others) | classes
-    scope.has_classes |= any(isinstance(p, n.Event) and p.variable == s.CLASS for p in parts)
-    for match in phrases.CLASS_LETTER.finditer(section.text):
-        named = letter(section.lines[int(match[1])].statement.operands[0])
-        if (
-            named is not None
-            and named.is_bare
-            and len(named.name) == 1
-            and named.name not in classes
-        ):
-            scope.class_count = named.name
-    ranges = [(p.name, p.low, p.high) for p in parts if isinstance(p, n.Index) and p.low and p.high]
-    for name, low, high in [*ranges, *_listed_ranges(scope, section)]:
-        letter_count = isinstance(high, n.Sym) and high == n.Sym(high.name)
-        if name in classes or name in c.CLASS_VARIABLES | {""} and name not in others:
-            if isinstance(high, n.Sym) and letter_count:
-                scope.class_count = scope.class_count or high.name
-        elif isinstance(high, n.Sym) and name not in others and high.name in ("c", "K", "C"):
-            scope.class_count = scope.class_count or high.name
-        elif name != scope.feature and high != n.INFINITY and (letter_count or name in others):
-            scope.ranges.setdefault(name, (low if low == n.ZERO else n.ONE, high))
-    for p in parts:  # A prior of 1/c.
-        if isinstance(p, n.Rel) and isinstance(p.left, n.Prob) and isinstance(p.right, n.Div):
-            if p.right.top == n.ONE and isinstance(p.right.bottom, n.Sym) and not p.left.given:
-                if p.left.events[0].variable == s.CLASS:
-                    scope.class_count = scope.class_count or p.right.bottom.name
-    scope.class_letters.discard(scope.class_count or "")
-    for name in others:
-        scope.ranges.setdefault(name, (n.ONE, n.Sym("#dimension")))
-
-
-def _listed_ranges(scope: Scope, section: Section) -> Iterator[tuple[str, Term, Term]]:
-    """i = 1, ..., n; and with no name, a list such as 1, ..., c or X_1, ..., X_n."""
-    for line in section.lines:
-        first, last = line.statement.operands[0], line.statement.operands[-1]
-        group = bracket(last)
-        listed = items(group.body if group else last) if last is not None else ()
-        if len(listed) > 2 and is_dots(listed[-2]):
-            named, member = letter(first), letter(listed[-1])
-            ends = [getattr(letter(end), "sub", None) or end for end in (listed[0], listed[-1])]
-            with suppress(Misread):
-                low, high = (Reader(scope).term(end) for end in ends)
-                if member and member.sub is not None and member.name.lower() == scope.feature:
-                    yield "#feature", low, high
-                elif member and member.sub is not None and member.name in c.CLASS_NAMES:
-                    yield "", low, high
-                elif first is not last and named is not None and named.is_bare:
-                    yield named.name, low, high
-                elif first is last and member and member.name in c.CLASS_COUNTS and member.is_bare:
-                    yield "", low, high
-
-
-def _name_dimension(scope: Scope, section: Section, parts: list[Term]) -> None:
-    """The letter that is said to be the dimension, or stands where only the dimension does."""
-    names = []
-    for match in phrases.DIMENSION.finditer(section.text):
-        named = letter(section.lines[int(match[1] or match[2])].statement.operands[0])
-        names += [named.name] if named is not None and named.is_bare else []
-    for p in parts:
-        inner = list(subterms(p)) if isinstance(p, n.Pow | n.Mul) else []
-        powered = (
-            isinstance(p, n.Pow)
-            or isinstance(p, n.Mul)
-            and getattr(p.factors[-1], "function", "") == "ln"
-        )
-        if powered and any(t == n.PI or getattr(t, "name", "") == r"\sigma" for t in inner):
-            holder = p.exponent if isinstance(p, n.Pow) else n.Mul(p.factors[:-1])  # type: ignore[attr-defined]
-            names += [t.name for t in subterms(holder) if t in map(n.Sym, c.DIMENSIONS)]  # type: ignore[attr-defined]
-    counts = [high.name for _, high in scope.ranges.values() if high in map(n.Sym, c.DIMENSIONS)]  # type: ignore[attr-defined]
-    counts = [
-        k
-        for k in counts
-        if k != "N" and k != scope.class_count and (k != "n" or not scope.multivariate)
-    ]
-    declared = any(scope.dimension in size for size in scope.shapes.values())
-    if not declared:
-        scope.dimension = next(iter(names + counts), scope.dimension)
-    scope.ranges = {
-        name: (low, n.Sym(scope.dimension) if high == n.Sym("#dimension") else high)
-        for name, (low, high) in scope.ranges.items()
-    }
-
-
 def _feature_vector(scope: Scope, terms: list[Term]) -> None:
     """Where x_i is a component and x itself stands only in probabilities and arguments."""
     x = n.Sym(scope.feature)
 
     def bare_use(t: Term) -> bool:
-        if isinstance(t, n.Prob) or isinstance(t, n.Sym):
+        if isinstance(t, (n.Prob, n.Sym)):
             return t == x
         return any(map(bare_use, children(t)))
 
