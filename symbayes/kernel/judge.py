@@ -7,10 +7,10 @@ contradiction here. `wrong` needs a witness, or shapes that do not fit.
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
 
 from symbayes.kernel import limits, rounding
-from symbayes.kernel.context import Context
+from symbayes.kernel.context import Context, relevant
 from symbayes.kernel.evaluate import closed_value
 from symbayes.kernel.goals import COMPARISONS
 from symbayes.kernel.limits import OutOfReach, Undefined
@@ -183,6 +183,11 @@ def _as_powers(t: Term) -> Term:
 
 def simplify(t: Term, facts: Iterable[Fact] = ()) -> Term:
     """The term's normal form, or the term itself if it has none."""
+    return _simplify(t, tuple(relevant(facts, [t])))
+
+
+@lru_cache(maxsize=512)
+def _simplify(t: Term, facts: tuple[Fact, ...]) -> Term:
     try:
         return _as_powers(without_marks(_normal_form(t, facts)[0]))
     except _CANNOT:

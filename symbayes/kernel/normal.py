@@ -7,7 +7,7 @@ canonical bound name, where they need not hold everywhere.
 """
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import replace
 from typing import TypeVar
 
@@ -64,7 +64,8 @@ class Normaliser:
         equations = [pair for pair in relations if pair[0].op == "="]
         others = [pair for pair in relations if pair[0].op != "="]
         for relation, source in others + equations + (others if equations else []):
-            with suppress(OutOfReach, Undefined):  # A fact that is left out proves nothing false.
+            quick = self.signs.without_search() if relation.op == "=" else nullcontext()
+            with quick, suppress(OutOfReach, Undefined):  # Leaving a fact out proves nothing false.
                 self._learn(relation, source)
 
     def _learn(self, relation: n.Rel, source: Fact) -> None:

@@ -28,7 +28,7 @@ from symbayes.terms.unfold import CircularDefinition
 from symbayes.terms.walk import children, subterms
 
 SHRUNK = 24  # Parameters that shrinking tries to simplify.
-HOPELESS = 8  # Models that all miss the facts, before the search gives up.
+HOPELESS = 5  # Models that all miss the facts, before the search gives up.
 MOST_EDGES = 6
 FINE = 8192  # Bits, for one model, so that a tiny difference shows.
 

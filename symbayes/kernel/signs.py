@@ -5,7 +5,8 @@ known not to be negative. A definite number is enclosed in a ball. Any answer ma
 the truth, never narrower.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import IntEnum
 from fractions import Fraction
@@ -237,17 +238,26 @@ class Signs:
             return Sign.ANY
         for atom in p.atoms():
             self.of_atom(atom)
-        # One search runs at a time, so what it learns of other atoms is kept only if it is sure.
-        found, cache = Sign.ANY, dict(self._cache)
-        self._searching = True
-        try:
+        found = Sign.ANY
+        with self.without_search():  # One search runs at a time.
             for side, way in ((p, Sign.POSITIVE), (-p, Sign.NEGATIVE)):
                 self._tries = 0 if found.is_strict else TRIES
                 found &= self._at_least_zero(side, DEPTH).times(way)
-        finally:
-            self._searching = False
-        self._cache = cache | {key: sign for key, sign in self._cache.items() if sign.is_strict}
         return found
+
+    @contextmanager
+    def without_search(self) -> Iterator[None]:
+        """Read signs only from terms and factors, and keep only the sure ones."""
+        before, cache, known = self._searching, dict(self._cache), len(self.known)
+        self._searching = True
+        try:
+            yield
+        finally:
+            sure = {key: sign for key, sign in self._cache.items() if sign.is_strict}
+            self._searching, self._cache = (
+                before,
+                cache | sure if known == len(self.known) else sure,
+            )
 
     def _at_least_zero(self, p: Poly, depth: int) -> Sign:
         """POSITIVE or NONNEGATIVE if taking known quantities away leaves only such terms."""

@@ -72,7 +72,8 @@ def close(nf: Normaliser, t: n.Binder) -> Poly:
 def linear(
     nf: Normaliser, var: Index | n.Sym, body: Poly, of_monomial: Callable[[Monomial], Poly]
 ) -> Poly:
-    result = nf.ring.total(of_monomial(m) * c for m, c in body.by_dependence(var).items())
+    parts = nf.ring.cancelled(body).by_dependence(var)
+    result = nf.ring.total(of_monomial(m) * c for m, c in parts.items())
     if len(result.terms) > 1:
         nf.sums_of.append((result, body))
     return result

@@ -89,7 +89,7 @@ def _verify(
         faults = [
             (offset, findings.unreadable(place, cause)) for offset, place, cause in section.faults
         ]
-        found = [step for _, step in sorted(page.steps + faults, key=lambda pair: pair[0])]
+        found = [step for _, step in sorted(faults + page.steps, key=lambda pair: pair[0])]
         steps += found
         prose = (prose + "¶ " + section.text)[-INHERITED_PROSE:]
         stack.append(

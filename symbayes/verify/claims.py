@@ -21,7 +21,7 @@ from symbayes.read.meaning.strings import assumed_facts, assumptions
 from symbayes.read.meaning.survey import survey
 from symbayes.read.source import Source, Span
 from symbayes.terms import nodes as n
-from symbayes.terms.facts import Classes, Define, Fact, Has, Relation, fact_terms
+from symbayes.terms.facts import Define, Fact, Has, Relation, fact_terms
 from symbayes.terms.nodes import Term
 from symbayes.terms.walk import variables
 from symbayes.verify import findings
@@ -43,7 +43,10 @@ def _facts(section: Section, scope: Scope, parts: list[Term]) -> dict[Fact, Assu
     }
     assumed = assumed_facts(section, scope)
     facts |= {fact: Assumption((fact,), "option") for fact in assumed}
-    if assumed or sum(isinstance(fact, Classes) for fact in facts) > 1:
+    counts = phrases.CLASS_NUMBER.finditer(section.text)
+    if len({phrases.NUMBER_OF[(said[1] or said[2]).lower()] for said in counts}) > 1:
+        raise InputError("--assume: these facts contradict each other on the number of classes")
+    if assumed:
         _require_model(list(facts), assumed)
     return facts
 

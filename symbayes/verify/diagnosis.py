@@ -141,7 +141,9 @@ def _dropped(claim: Claim, facts: Sequence[Fact]) -> Iterator[Diagnosis]:
                 )
                 yield Diagnosis("a class-dependent term dropped", words)
             yield Diagnosis("a lost term", ("the term ", t, " has been lost"))
-    for factor in dict.fromkeys(p for p in subterms(old) if isinstance(p, n.Prob)):
+    chances = [p for p in subterms(old) if isinstance(p, n.Prob)]
+    priors = [n.Prob((e,)) for p in chances for e in p.events if e.variable == s.CLASS]
+    for factor in dict.fromkeys(chances + priors):
         for t, kind in ((new * factor, "factor"), (new / factor, "division by")):
             if evident(replace(claim, right=t), facts):
                 yield Diagnosis("a lost factor", (f"the {kind} ", factor, " has been lost"))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from symbayes.kernel.judge import simplify
+from symbayes.kernel.judge import evident, simplify
 from symbayes.kernel.verdicts import Proved, Refuted, Tested, Witness
 from symbayes.read.source import Span
 from symbayes.terms import nodes as n
@@ -99,7 +99,7 @@ def what_was_dropped(claim: Claim, facts: Sequence[Fact]) -> Text:
     if gap == substitute(gap, rival):  # type: ignore[arg-type]
         kept = set(written_terms(new))
         gone = n.add(*(t for t in written_terms(old) if t not in kept))
-        shown = gone if simplify(gone, facts) == gap else gap
+        shown = gone if evident(Claim(old - gone, Relation.EQUAL, new), facts) else gap
         return ("dropped, as it does not depend on ", over, ": ", shown)
     ratio = simplify(new / old, facts)
     if ratio == substitute(ratio, rival) and diagnosis.size(ratio) < diagnosis.LARGEST_SHOWN:  # type: ignore[arg-type]

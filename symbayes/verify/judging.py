@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from symbayes.kernel import rounding
 from symbayes.kernel.goals import COMPARISONS
 from symbayes.kernel.judge import check, check_rounded, evident, simplify
-from symbayes.kernel.verdicts import Proved, Refuted, Tested, Verdict
+from symbayes.kernel.verdicts import Proved, Refuted, Tested, Undecided, Verdict
 from symbayes.read.meaning.conventions import CONSTANT
 from symbayes.terms import nodes as n
 from symbayes.terms.facts import Claim, Fact, Relation
@@ -104,6 +104,8 @@ def judge(
         )
         if found[-1].accepted:
             return found[-1]
+        if isinstance(verdict, Undecided) and not rounds:
+            break
     return found[0]
 
 

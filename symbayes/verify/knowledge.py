@@ -88,7 +88,7 @@ class Knowledge:
         ):
             return
         for old in replaced:
-            del self.entries[old]
+            self.remove(old)
         if isinstance(fact, Define):
             self.latest = {h: v for h, v in self.latest.items() if not _covers(fact, h)}
         self.entries[fact] = entry
@@ -98,11 +98,18 @@ class Knowledge:
     def retract(self, fact: Fact) -> None:
         """End a special case that makes something the same for every class."""
         for old, entry in list(self.entries.items()):
-            shared = (
-                isinstance(old, Define) and _replaces(fact, old) and not contains(old.body, n.Index)
-            )
-            if entry.origin != "option" and (old == fact or shared and isinstance(fact, Define)):
-                del self.entries[old]
+            alike = isinstance(old, Define) and isinstance(fact, Define) and _replaces(fact, old)
+            shared = old == fact or alike and not contains(entry.define.body, n.Index)
+            if shared and entry.origin != "option":
+                self.remove(old)
+
+    def remove(self, fact: Fact) -> None:
+        """Forget a fact, and what was last printed for the name that it defined."""
+        del self.entries[fact]
+        if isinstance(fact, Define):
+            self.latest = {h: v for h, v in self.latest.items() if not _covers(fact, h)}
+        elif isinstance(fact, EqualPriors):
+            self.latest = {h: v for h, v in self.latest.items() if not isinstance(h, n.Prob)}
 
     def _drop_clashes(self, new: Holds) -> None:
         letters = variables(new.relation)
@@ -149,13 +156,10 @@ class Knowledge:
 
     def leave(self, section: int, everything: bool, suppositions: bool) -> None:
         """End a section. What its title assumed always ends with it."""
-        self.entries = {
-            fact: entry
-            for fact, entry in self.entries.items()
-            if entry.section != section
-            or entry.origin == "option"
-            or not (everything or entry.in_title or suppositions and entry.is_supposition)
-        }
+        for fact, entry in list(self.entries.items()):
+            ends = everything or entry.in_title or suppositions and entry.is_supposition
+            if ends and entry.section == section and entry.origin != "option":
+                self.remove(fact)
         self.latest = {h: v for h, v in self.latest.items() if not everything and is_closed(v)}
 
 

@@ -99,7 +99,7 @@ def _opening(page: Page, chain: Chain, sign: str, side: Side) -> None:
     repeated = (
         entry and entry.origin == "stated" and (entry.define.head, entry.define.body) == (head, new)
     )
-    if head == new or repeated and printed in (None, new):
+    if head == new and side.other is None or repeated and printed in (None, new):
         page.add(findings.given(side.span, "says nothing new", head, new))
         advance(page, chain, new, None)
         return
@@ -123,7 +123,10 @@ def _is_worked_out(page: Page, head: Term, new: Term) -> bool:
     if not isinstance(head, n.Prob) or not is_closed(new) or is_literal(new) or rational(new):
         return False
     derived = head.given[0].variable != s.CLASS if head.given else is_density(head)
-    stated = any(isinstance(f, Define) and is_density(f.head) for f in page.facts)
+    stated = any(
+        isinstance(f, Define) and is_density(f.head) and getattr(f.head, "given", ())
+        for f in page.facts
+    )
     return derived and (stated or "|¶" in page.section.text[: page.line.start])
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from symbayes.read import syntax as y
 from symbayes.read.meaning import conventions as c
 from symbayes.read.meaning import phrases
-from symbayes.read.meaning.declarations import equation_facts, parameters, statement_facts
+from symbayes.read.meaning.declarations import equation_facts, statement_facts
 from symbayes.read.meaning.expressions import Reader
 from symbayes.read.meaning.scope import Misread
 from symbayes.read.meaning.trees import bare, bracket, is_dots, items, letter, walk
@@ -99,7 +99,7 @@ def piecewise(page: Page) -> bool:
         n.Cases((*branches, (body, condition)), elsewhere) if condition else n.Cases(branches, body)
     )
     if entry is not None:
-        del page.knowledge.entries[entry.fact]
+        page.knowledge.remove(entry.fact)
     page.assume(equation_facts(head, cases, page.scope), page.line.statement.span)
     page.add(findings.given(page.line.statement.span, "a definition by cases", head, body))
     return True
@@ -137,7 +137,7 @@ def _branch_condition(page: Page, head: Term) -> Term | None:
     group = bracket(operands[-1])
     if not after.relations and group is not None:  # "on [0, 1]".
         node = y.Chain((y.Name(page.scope.feature), group), (y.Relation(r"\in"),))
-    own = {getattr(p, "name", "") for p in parameters(head, page.scope.point)}
+    own = {getattr(p, "name", "") for p in subterms(head) if p is not head}
     subjects = {f.name for side in node.operands if (f := letter(side)) and f.is_bare}
     if node.relations and subjects & own and not (group and group.open == r"\{"):
         with suppress(Misread):

@@ -15,7 +15,7 @@ from symbayes.read.source import Span
 from symbayes.terms import nodes as n
 from symbayes.terms import symbols as s
 from symbayes.terms.nodes import Term
-from symbayes.terms.walk import contains, is_closed, map_children, rational, subterms
+from symbayes.terms.walk import contains, is_closed, map_children, rational, subterms, variables
 from symbayes.verify.doubts import unknowns
 from symbayes.verify.judging import always_holds
 from symbayes.verify.page import Page
@@ -129,6 +129,8 @@ def _is_bound(page: Page, relation: n.Rel) -> bool:
         return False
     if always_holds(relation, page.facts):
         return True
+    if contains(relation, n.Integral | n.Expect) and page.scope.point not in variables(relation):
+        return not page.says(phrases.ASSUMES)
     cued = page.says(phrases.CONDITION, phrases.SUPPOSES)
     if not open_:
         return not cued or chained or is_closed(relation)

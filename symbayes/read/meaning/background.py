@@ -176,6 +176,7 @@ class Background:
                 and symbol.name in c.SCORES
             ):
                 places += symbol.indices[-1:] if len(symbol.indices) == 1 else ()
+        places += [truth for _, _, truth, _ in loss_tables(self.section, self.scope)]
         if set(places) & {n.ONE} and any(symbol.indices == (n.ZERO,) for symbol in self.symbols):
             places.append(n.ZERO)
         fixed = (p for p in places if rational(p) is not None or isinstance(p, n.Label))
@@ -337,6 +338,7 @@ class Background:
                     phrases.AND.fullmatch(_other_words(before[m.end() :]))
                     for m in phrases.affirmed(pattern, before)
                 )
+                ahead &= not phrases.JOINT.search(before)
                 said = (
                     phrases.affirmed(pattern, after)
                     if matrix

@@ -35,11 +35,11 @@ def parameters(head: Term, body: Term) -> tuple[Term, ...]:
     indices = [p for p in parts if isinstance(p, n.Index)]
     if isinstance(head, n.Prob):
         points = [e.value for e in head.events + head.given if isinstance(e.value, n.Sym)]
-        return (*indices, *(p for p in points if p in variables(body)))
-    return (
-        *indices,
-        *(p for p in getattr(head, "args", ()) if isinstance(p, n.Sym) and not p.indices),
-    )
+    else:
+        points = [p for p in getattr(head, "args", ()) if isinstance(p, n.Sym) and not p.indices]
+    used = {getattr(p, "name", "") for p in subterms(body)}
+    constant = isinstance(head, n.Prob) or is_closed(body)
+    return (*indices, *(p for p in points if p.name in used or not constant))
 
 
 def solved_for_name(head: Term, body: Term) -> tuple[Term, Term]:

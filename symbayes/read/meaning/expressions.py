@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from fractions import Fraction
 
 from symbayes.read import syntax as y
@@ -274,7 +273,7 @@ class Reader:
         except Misread:
             return
         while isinstance(name, n.Neg | n.Transpose):
-            name, value = name.arg, replace(name, arg=value)
+            name, value = name.arg, -value if isinstance(name, n.Neg) else value.T
         if isinstance(name, n.Sym) and not name.name.startswith(r"\text"):
             self.named.append((name, value))
 

@@ -145,6 +145,7 @@ TRAITS = {
 _IS = r"(?:is|are|be|being|est|sont|es|son|è|é|ist|sind|为|是|は)"
 IS = re.compile(rf"^\s*(?:{_IS}|,|the)\s*(?:an?\s+|both\s+|all\s+)?", re.IGNORECASE)
 AND = re.compile(r"\s*(?:,|and|und|et|y|e|和)?\s*", re.IGNORECASE)
+JOINT = re.compile(r"(?:,|\b(?:and|und|et|y|e))\s*$", re.IGNORECASE)
 NOUN = re.compile(
     r"\s+(?:(?:covariance\s+)?matri\w+|constant|number|variable|vector)?\s*$", re.IGNORECASE
 )
