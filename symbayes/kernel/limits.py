@@ -16,4 +16,8 @@ class OutOfReach(Exception):
 
 
 class Undefined(Exception):
-    """A division by zero, the logarithm of a negative number, or the like."""
+    """A term has no value: a division by zero, an index outside its range, or the like."""
+
+
+class OutOfDomain(Undefined):
+    """A logarithm or a root of a negative number."""

@@ -7,7 +7,7 @@ from typing import Any
 from flint import arb, arb_mat, fmpq, fmpq_mat, fmpz
 
 from symbayes.kernel import limits
-from symbayes.kernel.limits import OutOfReach, Undefined
+from symbayes.kernel.limits import OutOfDomain, OutOfReach, Undefined
 from symbayes.terms import nodes as n
 from symbayes.terms.nodes import Term
 
@@ -163,7 +163,7 @@ def power(base: Value, exponent: Number) -> Value:
     if sign(multiply(fmpq(1), base)) <= 0:
         if base == 0 and exponent > 0:
             return fmpq(0)
-        raise Undefined("a root of a negative number")
+        raise OutOfDomain("a root of a negative number")
     if isinstance(base, fmpq) and isinstance(exponent, fmpq) and exponent.q <= 8:
         root = fmpq(base.p.root(int(exponent.q)), base.q.root(int(exponent.q)))
         if root ** int(exponent.q) == base:
@@ -173,7 +173,7 @@ def power(base: Value, exponent: Number) -> Value:
 
 def _log(value: Number) -> Number:
     if sign(value) <= 0:
-        raise Undefined("the logarithm of a number that is not positive")
+        raise OutOfDomain("the logarithm of a number that is not positive")
     return fmpq(0) if value == 1 else arb(value).log()
 
 

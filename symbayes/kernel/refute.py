@@ -6,6 +6,7 @@ witness is then shrunk toward small whole numbers. Finding none proves nothing.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -15,7 +16,7 @@ from symbayes.kernel import limits, numbers
 from symbayes.kernel.context import Context
 from symbayes.kernel.evaluate import Evaluator
 from symbayes.kernel.goals import Goal, as_decision, as_goal, rival
-from symbayes.kernel.limits import OutOfReach, Undefined
+from symbayes.kernel.limits import OutOfDomain, OutOfReach, Undefined
 from symbayes.kernel.model import Domain, Effort, Model, landmarks
 from symbayes.kernel.seeding import seed
 from symbayes.kernel.settle import fits, settle, solve
@@ -65,7 +66,7 @@ def _has_model(facts: tuple[Fact, ...], terms: tuple[Term, ...]) -> bool | None:
         context = Context(facts, terms)
         context.relations += [(t, Holds(t)) for t in context.terms if isinstance(t, n.Rel)]
         with ctx.workprec(numbers.PRECISION):
-            return next(_models(context, Effort(share=0.2), limits.MODELS), None) is not None
+            return next(_models(context, Effort(share=0.5), limits.MODELS), None) is not None
     except (OutOfReach, CircularDefinition):
         return None
 
@@ -80,6 +81,7 @@ def search(
 ) -> Search:
     context = Context(facts, [claim.left, claim.right])
     claim = as_decision(replace(claim, left=context.terms[0], right=context.terms[1]))
+    lost: Witness | None = None
     held, obstacle = 0, "no values satisfy the assumptions"
     try:
         goal = as_goal(claim)
@@ -93,15 +95,27 @@ def search(
                     )
                 except Undefined as error:
                     obstacle = f"it cannot be evaluated: {error}"
+                    if isinstance(error, OutOfDomain) and goal.kind == "=":
+                        lost = lost or _only_left(model, goal)
                     continue
                 if broken:
                     return Search(_witness(model, claim, goal) if shrink else Witness((), (), ()))
                 held += 1
                 if held == models or not model.parameters and not model.shown:
                     return Search(None, held, complete=True)
+        if lost is not None and not held and models == limits.MODELS:
+            return Search(lost)
     except OutOfReach as error:
         obstacle = str(error)
     return Search(None, held, held >= limits.FEWEST_MODELS, obstacle)
+
+
+def _only_left(model: Model, goal: Goal) -> Witness | None:
+    """A right side that is never defined where the left is has lost all of its values."""
+    with suppress(Undefined):
+        left = numbers.to_term(Evaluator(model).value(goal.left))
+        return Witness(_values(model), (left,), (n.Label("undefined"),))
+    return None
 
 
 def _name_two_classes(model: Model, claim: Claim) -> None:

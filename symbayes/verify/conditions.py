@@ -38,7 +38,7 @@ def state(page: Page, found: Condition) -> None:
         page.supposed_at = line.start
         page.add(findings.given(found.span, "an assumption", None, condition))
     else:
-        page.premise = Premise(condition, page.at, [], page.class_named())
+        page.premise = Premise(condition, page.at, [], page.class_decided())
         page.add(findings.given(found.span, "a premise", None, condition))
 
 
@@ -52,9 +52,13 @@ def _is_assumption(page: Page, condition: Term) -> bool:
     if roles.is_joined(page) or TWO_WAY.keys() & page.signs(page.at):
         return False
     if inline and page.scope.point in terms and n.ZERO in terms:  # "For x >= 0".
-        return bool(phrases.DOMAIN.search(page.lead()))
+        return bool(phrases.DOMAIN.search(page.lead())) or not page.says(phrases.CONDITION)
     if is_about_data(page, condition) or roles.is_followed(page):
         return False
+    if page.premise is not None and not page.says(phrases.ASSUMES):
+        ours = unknowns(page, page.premise.condition)
+        if ours and ours <= unknowns(page, condition):
+            return False  # It is about all that the premise is about.
     return inline or page.says(phrases.ASSUMES) or roles.is_simple(page) and page.premise is None
 
 
@@ -108,16 +112,17 @@ def _step(page: Page, premise: Premise, found: Condition) -> bool:
     ):
         return False
     outcome = _follows(page, [old, *premise.earlier], new)
-    decides = None if joined else page.class_named()
-    if not outcome.accepted and not joined:
+    decides = None if joined else page.class_decided()
+    switched = decides is not None and premise.decides not in (None, decides)
+    if (switched and not _is_equation(new) or not outcome.accepted) and not joined:
         lead = page.between(premise.at, page.at)
-        switched = decides is not None and premise.decides not in (None, decides)
         if (switched or phrases.OTHERWISE.search(lead)) and isinstance(old, n.Rel):
             # The rule for the other class; among more than two, it is a rule of its own.
             old = replace(old, op=REVERSED.get(old.op, old.op))
+            same = outcome.accepted
             outcome = _follows(page, [old, replace(old, op=_TIES.get(old.op, old.op))], new)
             two = any(isinstance(f, Classes) and len(f.labels) == 2 for f in page.facts)
-            if not outcome.accepted and not (two and ours == theirs):
+            if not outcome.accepted and not (same or two and ours == theirs):
                 return False
         elif unrelated and ours and theirs or _starts_afresh(page, premise, theirs - ours):
             return False

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from symbayes.kernel.goals import rival
 from symbayes.kernel.judge import evident, simplify
 from symbayes.kernel.verdicts import Proved, Refuted, Tested, Witness
 from symbayes.read.source import Span
@@ -94,15 +95,15 @@ def what_was_dropped(claim: Claim, facts: Sequence[Fact]) -> Text:
     old, new, over = claim.left, claim.right, claim.over
     if over is None:
         return ()
-    rival = {over: replace(over, name=over.name + "''")}
+    other: dict[Term, Term] = {over: rival(over)}
     gap = simplify(old - new, facts)
-    if gap == substitute(gap, rival):  # type: ignore[arg-type]
+    if gap == substitute(gap, other):
         kept = set(written_terms(new))
         gone = n.add(*(t for t in written_terms(old) if t not in kept))
         shown = gone if evident(Claim(old - gone, Relation.EQUAL, new), facts) else gap
         return ("dropped, as it does not depend on ", over, ": ", shown)
     ratio = simplify(new / old, facts)
-    if ratio == substitute(ratio, rival) and diagnosis.size(ratio) < diagnosis.LARGEST_SHOWN:  # type: ignore[arg-type]
+    if ratio == substitute(ratio, other) and diagnosis.size(ratio) < diagnosis.LARGEST_SHOWN:
         return ("multiplied by ", ratio, ", which does not depend on ", over)
     return ("it is an increasing function of the line before, the same for every ", over)
 

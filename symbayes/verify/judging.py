@@ -1,15 +1,15 @@
 """One step put to the kernel, in each of the senses that its sign may have."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from symbayes.kernel import rounding
-from symbayes.kernel.goals import COMPARISONS
+from symbayes.kernel.goals import COMPARISONS, rival
 from symbayes.kernel.judge import check, check_rounded, evident, simplify
 from symbayes.kernel.verdicts import Proved, Refuted, Tested, Undecided, Verdict
 from symbayes.read.meaning.conventions import CONSTANT
 from symbayes.terms import nodes as n
-from symbayes.terms.facts import Claim, Fact, Relation
+from symbayes.terms.facts import Claim, Fact, Holds, Relation, map_fact
 from symbayes.terms.nodes import Term
 from symbayes.terms.shapes import ShapeError, shape
 from symbayes.terms.walk import map_children, substitute, subterms, variables
@@ -58,6 +58,10 @@ def without_constant(t: Term) -> Term:
     return map_children(t, without_constant) if CONSTANT in variables(t) else t
 
 
+def _indices(t: Term) -> set[Term]:
+    return {v for v in variables(t) if isinstance(v, n.Index)}
+
+
 def judge(
     pairs: Sequence[tuple[Term, Term]],
     relations: Sequence[Relation],
@@ -70,6 +74,12 @@ def judge(
     The relations go from the strongest to the weakest, and a step is wrong if it fails the last.
     """
     pairs = list(dict.fromkeys(pairs))
+    if isinstance(over, n.Index):  # What is said of one class and no other is said of each.
+        own = [f.relation for f in facts if isinstance(f, Holds) and _indices(f.relation) == {over}]
+        facts = [
+            *facts,
+            *(map_fact(Holds(r), lambda t: substitute(t, {over: rival(over)})) for r in own),
+        ]
 
     def claim(pair: tuple[Term, Term], relation: Relation) -> Claim:
         compares = relation in (
@@ -136,7 +146,7 @@ def miscomputed(old: Term, new: Term, over: n.Index, facts: Sequence[Fact]) -> T
     free = [t for t in written_terms(new) if not depends_on(t, over, facts)]
     if not free:
         return None
-    other = replace(over, name=over.name + "''")
+    other = rival(over)
     for source in (old, n.ln(old)):
         before, after = (simplify(t, facts) for t in (source, new))
         gaps = [t - substitute(t, {over: other}) for t in (after, before)]

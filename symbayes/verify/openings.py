@@ -170,9 +170,10 @@ def _is_new_fact(page: Page, head: Term, new: Term, entry: Entry | None) -> bool
         return _is_redefinition(page, head, new, entry)
     open_ = unknowns(page, head)
     if isinstance(head, n.Expect | n.Covariance):
-        return bool(open_) and not any(
-            isinstance(t, n.Expect | n.Prob) for t in unknowns(page, new)
+        ours, theirs = (
+            any(isinstance(t, n.Expect | n.Prob) for t in ts) for ts in (open_, unknowns(page, new))
         )
+        return ours and not theirs
     if not isinstance(head, n.Prob):
         return False
     supposes = page.says(phrases.NEW_EXAMPLE, phrases.IF) or page.line.in_title

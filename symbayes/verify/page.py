@@ -135,9 +135,20 @@ class Page:
     def says(self, *patterns: re.Pattern[str]) -> bool:
         return any(pattern.search(self.sentence()) for pattern in patterns)
 
+    def class_decided(self) -> Term | None:
+        """The class that the sentence says is chosen, if it names just one."""
+        verbs = list(phrases.DECIDES.finditer(self.sentence()))
+        clause = self.sentence()[verbs[-1].start() :] if verbs else ""
+        in_words = [n.term(int(k)) for k in phrases.CLASS_IN_WORDS.findall(clause)]
+        named = {*in_words, *self._classes_named(clause)}
+        return named.pop() if len(named) == 1 else None
+
     def class_named(self) -> Term | None:
         """The last class that the sentence has named, as H_1 or `Y = 1`."""
-        for mention in reversed(re.findall(phrases.FORMULA, self.sentence())):
+        return next(self._classes_named(self.sentence()), None)
+
+    def _classes_named(self, text: str) -> Iterator[Term]:
+        for mention in reversed(re.findall(phrases.FORMULA, text)):
             statement = self.lines[int(mention)].statement
             named, last = letter(statement.operands[0]), statement.operands[-1]
             if named is None or last is None or named.name == self.scope.feature:
@@ -146,8 +157,7 @@ class Page:
             equated = self.signs(int(mention)) == ["="] and named.name in CLASS_VARIABLES
             if indexed or equated and named.is_bare:
                 with suppress(Misread):
-                    return label(Reader(self.scope), last)
-        return None
+                    yield label(Reader(self.scope), last)
 
     # The findings.
 

@@ -98,7 +98,7 @@ def _alternatives(page: Page, relation: n.Rel, right: Side) -> list[n.Rel]:
     later = page.at + 1
     if later < len(page.lines) and phrases.EITHER.match(page.between(page.at, later)):
         match page.terms(later):
-            case [Term() as a, Term() as b]:
+            case [Term() as a, Term() as b] if a == relation.left:
                 page.absorbed.add(later)
                 found.append(n.Rel(a, page.operator(later, 0), b))
     return found
@@ -196,9 +196,16 @@ def _solves_for(page: Page, name: Term, defined: bool) -> bool:
         return False
     if is_joined(page):
         return True
-    if name == page.scope.point:
-        return page.line.display or not page.says(phrases.NEW_EXAMPLE, phrases.IF)
-    return page.line.display and not defined and not c.is_model_parameter(name)
+    if name != page.scope.point and (defined or c.is_model_parameter(name)):
+        return False
+    if page.line.display:
+        return True
+    # In a sentence it may instead give the letter a value, as in "at x = 3".
+    words = phrases.SENTENCE_END.split(page.lead())[-1]
+    if any(cue.search(words) for cue in (phrases.NEW_EXAMPLE, phrases.IF, phrases.AT)):
+        return False
+    solved = isinstance(condition, n.Rel) and condition.op == "="
+    return solved or page.says(phrases.BOUNDARY) or not is_closed(page.terms(page.at)[1] or n.ONE)
 
 
 def _opens_stack(page: Page, left: Term, right: Term) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from symbayes.read.meaning import conventions as c
 from symbayes.read.meaning import phrases
 from symbayes.read.meaning.background import Finding
-from symbayes.read.meaning.declarations import EQUALS, equation_facts, solved_for_name
+from symbayes.read.meaning.declarations import EQUALS, equation_facts, is_name, solved_for_name
 from symbayes.read.meaning.expressions import COMPARISONS, TWO_WAY
 from symbayes.read.meaning.reading import Side
 from symbayes.read.meaning.scope import Misread
@@ -123,7 +123,9 @@ def _undefined(page: Page, terms: list[Term | None]) -> set[Name]:
 def _look_ahead(page: Page) -> None:
     """Take in first the definitions and reasons that come just after a formula."""
     at, terms = page.at, page.terms(page.at)
-    wanted = _undefined(page, terms[1:] if isinstance(terms[0], n.Sym) else terms)
+    wanted = _undefined(page, terms)
+    if isinstance(terms[0], n.Sym):  # The name itself, and its arguments, need no definition.
+        wanted -= _undefined(page, terms[:1])
     explained = _explained_until(page)
     for count, later in enumerate(page.later(at)):
         line, (head, body, *more) = page.lines[later], page.terms(later)
@@ -132,6 +134,8 @@ def _look_ahead(page: Page) -> None:
             break
         if head is None:
             continue
+        if not is_reason and not is_name(head):
+            break
         name = solved_for_name(head, n.ONE)[0]
         supposed = (
             is_reason

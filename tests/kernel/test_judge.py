@@ -217,6 +217,7 @@ TRUE += [
 FALSE = [
     (Integral(t, (t - Expect(t)) ** 2 * own(t)), "equal", ZERO, [Has(t, Trait.RANDOM)]),
     (x.T * mu, "equal", x * mu.T, []),
+    (ln(a - b), "equal", ln(b - a), []),
     (det(sigma**2 * eye), "equal", sigma**2, [positive]),
     (det(-Sigma), "equal", det(Sigma), [spd]),
     (2 * det(A), "equal", n.call("tr", A) ** 2 - n.call("tr", A**2), []),
@@ -288,7 +289,6 @@ def test_rounding_is_accepted_as_rounding_and_not_as_equality(left, right):
     [
         (a, n.term(7), [Holds(Rel(a, "=", n.term(5))), Holds(Rel(a, "=", TWO))]),
         (n.call("abs", a), a, [Holds(above(a, 1)), Holds(above(ZERO, a))]),
-        (ln(a - b), ln(b - a), []),
         (ONE / (a - a), ONE / (a - a), []),
         (Integral(t, 1 / t**2, -ONE, ONE), -TWO, []),
         (n.term(9) ** n.term(9) ** n.term(9) ** 9, ONE, []),

@@ -47,6 +47,10 @@ DOCUMENTS = [
     (r"$$y = \frac{1}{1+e^{-a}} \Rightarrow a = \ln\frac{1-y}{y}$$", "wrong"),
     (r"$$2y \gtrless_{H_0}^{H_1} 4$$ $$-y \gtrless_{H_1}^{H_0} -2$$", "proved"),
     (r"$$2y \gtrless_{H_0}^{H_1} 4$$ $$-y \gtrless_{H_0}^{H_1} -2$$", "wrong"),
+    (r"We go when $$2 - p < 7p$$ and so we go if $p > 1/3$.", "wrong"),
+    (r"We choose class 1 when $$8x < 48$$ so we choose class 2 when $x < 6$.", "wrong"),
+    (r"We choose class 1 when $$8x < 48$$ so we choose class 2 when $x > 6$.", "proved"),
+    (r"The boundary has $$2a(1 + 2p) = 6p$$ and so the answer is $a = 3p/(1 + 4p)$.", "wrong"),
     # Expectations and integrals.
     (r"$$E[(x-a)^2] = \int (x^2 + 2ax + a^2)p(x)\,dx$$", "wrong"),
     (r"$$\int (x - E[x])^2 p(x)\,dx = E[x^2] - E[x]^2$$", "proved"),

@@ -11,7 +11,9 @@ def _set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
-CLASS_NAMES = _set(r"\omega w C c H \theta \Omega y Y G S s \Pi A B")  # With an index, inside P( ).
+CLASS_NAMES = _set(
+    r"\omega w C c H \theta \Omega y Y G S s \Pi A B U M T F"
+)  # With an index, inside P( ).
 NAMED_CLASSES = _set(r"\omega w C c H")  # With an index, also outside P( ).
 CLASS_VARIABLES = _set(r"y Y G C c \omega H t z Z w")  # Alone, or before `=`, inside P( ).
 ACTION_NAMES = _set(r"\alpha a d D \delta")
@@ -59,6 +61,12 @@ def is_model_parameter(t: Term) -> bool:
         named = stem(t.name) in (*MEANS, r"\Sigma", "S", *DEVIATIONS, r"\lambda", r"\phi", r"\pi")
         return not t.args and (named or t.name in LOSSES and len(t.indices) == 2)
     return isinstance(t, n.Prob)
+
+
+def is_root(t: n.Sym) -> bool:
+    """A deviation or a distance, which is usually given by its square."""
+    marked = bool(t.indices or t.args)
+    return stem(t.name) in (*DEVIATIONS, "r", r"\Delta") or marked and t.name in ("d", "D")
 
 
 def general(t: n.Sym) -> n.Sym:

@@ -179,14 +179,18 @@ BOUNDARY = _words(
     "boundar threshold cross meet. tie. equat solv frontera frontière grenze границ 边界 境界 경계"
 )
 DOMAIN = re.compile(r"(?i)\b(?:for|on|over|para|pour|per|für|при|для)\s*$")
+AT = re.compile(r"(?i)\b(?:at|for|with|let|take|point|para|pour|per|für|bei|при|для)\s*$")
+CLASS_IN_WORDS = re.compile(r"(?i)\b(?:class[e]?|clase|klasse|класс)\s+(\d)\b")
 LOSS = _words(
     "loss cost penalt perte coût pérdida cost[oe] perda verlust kosten потер 损失 代价 損失"
 )
-DECIDES = _words("decid choos pick predict answer action say. declare reject 判 决策")
+DECIDES = _words(
+    "decid assign classif select choos pick predict answer action say. declare reject 判 决策"
+)
 DEFINES = _words("defin let. denot setting writing putting 定义 令 记")
 ASSUMES = _words("assum suppos supon suppon angenommen предполож 假设 假定 仮定 가정")
 BRANCH = re.compile(
-    r"^\W*(?:(?:if|for|when|whenever|on|over|with|si|se|para|per"
+    r"^\W*(?:(?:if|for|when|whenever|on|over|with|in|em|en|sur|su|auf|на|si|se|para|per"
     r"|pour|für|wenn|falls|при|для|если|当|若)\b|$)\W*$",
     re.IGNORECASE,
 )
