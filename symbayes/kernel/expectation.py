@@ -27,7 +27,7 @@ def expectation(nf: Normaliser, t: n.Expect) -> Value:
         return nf.value(t.body)
     if shape(t) != SCALAR:
         return nf.opaque(t)
-    integral = nf.context.as_integral(t)
+    integral = nf.context.as_integral(t) if nf.integrates else None
     if integral is not None:
         return nf.value(integral)
     if any(r.shape != SCALAR for r in nf.context.randoms(t.body)):

@@ -36,9 +36,11 @@ class Normaliser:
         budget: Budget,
         by_components: bool = False,
         unfolds_probabilities: bool = True,
+        integrates: bool = True,
     ) -> None:
         self.context = context
         self.by_components, self.unfolds_probabilities = by_components, unfolds_probabilities
+        self.integrates = integrates  # Whether an expectation may be written as an integral.
         self.ring = Ring(budget)
         self.signs = Signs(self.ring, self._sign_of_atom, self._sign_of_number, context.used)
         self.axioms: set[str] = set()

@@ -20,7 +20,7 @@ from symbayes.terms.facts import Claim, Fact, Holds, Trait
 from symbayes.terms.nodes import SCALAR, Term
 from symbayes.terms.shapes import shape, size_term
 from symbayes.terms.unfold import CircularDefinition
-from symbayes.terms.walk import map_children, substitute, variables
+from symbayes.terms.walk import contains, map_children, substitute, variables
 
 
 @dataclass
@@ -108,6 +108,10 @@ def _prove(
 
 
 def _attempts(context: Context, budget: Budget) -> Iterator[Normaliser]:
+    averages = any(contains(t, n.Expect | n.Covariance) for t in context.terms)
+    if averages and context.has_classes and not any(contains(t, n.Prob) for t in context.terms):
+        # Rules of expectation seldom need the mixture over classes, which is long to write out.
+        yield Normaliser(context, budget, unfolds_probabilities=False, integrates=False)
     nf = Normaliser(context, budget)
     yield nf
     diagonal = any(Trait.DIAGONAL in context.traits(part) for part in context.parts)

@@ -45,7 +45,7 @@ def parameters(head: Term, body: Term) -> tuple[Term, ...]:
 def solved_for_name(head: Term, body: Term) -> tuple[Term, Term]:
     """σ² = 4 defines σ, and Σ⁻¹ = A or wᵀ = a the letter inside."""
     match head:
-        case n.Pow(n.Sym(name) as inner, n.Num(power)) if power == 2 and c.is_root(inner):
+        case n.Pow(n.Sym() as inner, n.Num(power)) if power == 2 and c.is_root(inner):
             squared = (
                 isinstance(body, n.Pow)
                 and body.exponent == n.TWO
