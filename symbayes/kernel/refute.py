@@ -156,6 +156,11 @@ def _breaks_at_boundary(model: Model, goal: Goal) -> bool:
         edges.insert(0, n.Rel(goal.left, "=", goal.right))
     equations = [r for r, _ in model.context.relations if r.op == "="]
     start = dict(model.parameters)
+    if goal.kind != "=" and model.number == 0:  # A strict bound is likeliest to fail at zero.
+        model.parameters.update({k: fmpq(0) for k in start if model.domains[k] is Domain.REAL})
+        if _surely_breaks(model, goal):
+            return True
+        model.parameters.update(start)
     for edge in edges[:MOST_EDGES]:
         model.read.clear()
         keys = solve(model, [*equations, edge])

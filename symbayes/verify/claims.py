@@ -21,7 +21,7 @@ from symbayes.read.meaning.strings import assumed_facts, assumptions
 from symbayes.read.meaning.survey import survey
 from symbayes.read.source import Source, Span
 from symbayes.terms import nodes as n
-from symbayes.terms.facts import Define, Fact, Has, Relation, fact_terms
+from symbayes.terms.facts import Define, Fact, Has, Holds, Relation, fact_terms
 from symbayes.terms.nodes import Term
 from symbayes.terms.walk import variables
 from symbayes.verify import findings
@@ -57,7 +57,11 @@ def _require_model(facts: list[Fact], assumed: list[Fact]) -> None:
             raise InputError(f"--assume: the shapes do not fit: {fault}")
     terms = [t for fact in assumed if not isinstance(fact, Has) for t in fact_terms(fact)]
     equations = [n.Rel(f.head, "=", f.body) for f in assumed if isinstance(f, Define)]
-    if terms and has_model(facts, terms + equations) is False:
+    # Equations between matrices are often beyond the search, which is no contradiction.
+    solvable = all(
+        shape_fault(f.relation.left, n.ONE, facts) is None for f in assumed if isinstance(f, Holds)
+    )
+    if terms and solvable and has_model(facts, terms + equations) is False:
         raise InputError("--assume: these facts contradict each other, or no values satisfy them")
 
 

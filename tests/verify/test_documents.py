@@ -118,3 +118,20 @@ def test_contradictory_or_unreadable_assumptions_are_an_error(facts):
 def test_a_contradiction_in_a_document_proves_nothing():
     report = verify_text(r"Assume $a > 1$ and $a < 0$. Then $$a^2 = a^2 + a$$", "notes.md")
     assert report.status() != "ok"
+
+
+@pytest.mark.parametrize(
+    ("claim", "verdict"),
+    [
+        (r"x^T \Sigma x > 0", "wrong"),
+        (r"x^T \Sigma x \ge 0", "proved"),
+        (r"\sqrt[3]{a^3} = |a|", "wrong"),
+        (r"\pi \approx 3.14", "proved"),
+        (r"P(A \cup B) = P(A) + P(B) - P(A \cap B)", "proved"),
+        (r"P(A \cup B) = P(A) + P(B)", "wrong"),
+        (r"x^2 = 4 \iff x = \pm 2", "proved"),
+        (r"\sum_{i=1}^n i = \frac{n(n+1)}{2}", "tested"),
+    ],
+)
+def test_single_claims(claim, verdict):
+    assert check_claim(claim).steps[0].verdict == verdict

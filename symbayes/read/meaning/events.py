@@ -201,6 +201,11 @@ def _probability(reader: Reader, named: Letter, body: Node) -> Term:
     )
     if sub is not None and not given and not variable and not isinstance(sub, y.Listing):
         given = (s.is_class(letters.label(reader, sub)),)
+    union = left[0] if len(left) == 1 else None
+    if isinstance(union, y.Listing) and union.separators == (r"\cup",):
+        a, b = (_event(reader, node, False) for node in union.items)
+        if a is not None and b is not None:
+            return n.Prob((a,), given) + n.Prob((b,), given) - n.Prob((a, b), given)
     stretches = [node for node in left if _is_stretch(reader, node)]
     if len(stretches) == 1:
         rest = tuple(

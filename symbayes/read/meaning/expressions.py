@@ -55,6 +55,13 @@ def is_vector(t: Term) -> bool:
     return found is not None and found != SCALAR and 1 in found
 
 
+def _root(t: Term, degree: Term) -> Term:
+    """An odd root is defined for negative numbers too."""
+    if (rational(degree) or 0) % 2 == 1 and shape_or_none(t) == SCALAR:
+        return n.call("sign", t) * n.call("abs", t) ** n.Div(n.ONE, degree)
+    return t ** n.Div(n.ONE, degree)
+
+
 class Reader:
     """Reads one operand. Where two readings are usual, `other_reading` takes the second."""
 
@@ -249,7 +256,7 @@ class Reader:
                 return n.Div(self.term(top), self.term(bottom))
             case y.Root(body, index):
                 inner = self.term(body)
-                return n.sqrt(inner) if index is None else inner ** n.Div(n.ONE, self.term(index))
+                return n.sqrt(inner) if index is None else _root(inner, self.term(index))
             case y.Binomial(top, bottom):
                 return n.call("binomial", self.term(top), self.term(bottom))
             case y.Decorated("brace" | "cancel", body, label):

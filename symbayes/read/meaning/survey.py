@@ -205,8 +205,11 @@ def _class_words(scope: Scope, calls: list[Call]) -> None:
 def _pi_is_prior(section: Section, nodes: list[Node]) -> bool:
     pi = y.Name(r"\pi")
     complement = (y.Term((), y.Number("1")), y.Term(("-",), pi))
+    equated = [line.statement.operands for line in section.lines if pi in line.statement.operands]
+    others = [side for sides in equated for side in sides if side is not None and side != pi]
     defined = any(
-        pi in line.statement.operands and line.statement.relations for line in section.lines
+        bracket(y.factors(side)[-1]) or isinstance(side, y.Number) and float(side.text) < 1
+        for side in others
     )
     return defined or any(isinstance(node, y.Sum) and node.terms == complement for node in nodes)
 
