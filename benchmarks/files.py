@@ -6,6 +6,7 @@ Every page has the same 20 right steps, with numbers and letters of its own.
 """
 
 import json
+import os
 import random
 import subprocess
 import sys
@@ -141,4 +142,8 @@ def rows(folder):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
+        # Both we and SymPy start from compiled bytecode, as after an ordinary installation.
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+        os.environ["PYTHONPYCACHEPREFIX"] = str(Path(scratch, "bytecode"))
+        output("-c", "import sympy")
         show(["Measure", "Result", "Target"], list(rows(Path(scratch))))

@@ -49,7 +49,7 @@ def verified(path):
     """A file's report and, for each place that was judged, the claim and the facts in force."""
     asked, report = {}, findings.report
 
-    def overheard(outcome, old, new, span, facts, explain):
+    def overheard(outcome, old, new, span, facts, explain=True):
         # The search for the likely slip changes no verdict, and would take most of the time.
         step = report(outcome, old, new, span, facts, False)
         asked[step.place] = outcome.verdict.claim, tuple(facts)

@@ -85,7 +85,7 @@ class _Worker:
             stderr=subprocess.DEVNULL,
             env=os.environ | {"PYTHONHASHSEED": "0", "OPENBLAS_NUM_THREADS": "1"},
         )
-        self._pid = self._process.pid
+        self._pid, self._calls = self._process.pid, 0
         self._inbox: SimpleQueue[tuple[str, Any]] = SimpleQueue()
         arguments = self._process.stdout, self._inbox, lambda: self._inbox.put(("ended", None))
         Thread(target=_relay, args=arguments, daemon=True).start()
@@ -99,13 +99,15 @@ class _Worker:
             return 0
 
     def is_fit(self) -> bool:
-        return self._process.poll() is None and self.memory() < limits.WORN_BYTES
+        is_fresh = self._calls < limits.WORN_CALLS and self.memory() < limits.WORN_BYTES
+        return is_fresh and self._process.poll() is None
 
     def call(self, name: str, work: Callable[[], _Result]) -> _Result | Failure:
         assert self._process.stdin
         with suppress(OSError, ValueError):  # If the process is gone, the inbox will say so.
             pickle.dump((name, pickle.dumps(work)), self._process.stdin)
             self._process.stdin.flush()
+        self._calls += 1
         place, cause = name, ""
         began = heard = looked = time.monotonic()
         while not cause:
