@@ -10,9 +10,9 @@ from dataclasses import dataclass, field
 
 from symbayes.kernel.judge import shape_fault
 from symbayes.kernel.refute import has_model
-from symbayes.read.meaning.background import Origin
 from symbayes.read.meaning.conventions import is_model_parameter
 from symbayes.read.meaning.declarations import parameters
+from symbayes.read.meaning.evidence import Origin
 from symbayes.read.source import Span
 from symbayes.terms import nodes as n
 from symbayes.terms.facts import (

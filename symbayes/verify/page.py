@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from symbayes.read.meaning import phrases
-from symbayes.read.meaning.background import Origin
 from symbayes.read.meaning.conventions import CLASS_VARIABLES, NAMED_CLASSES
+from symbayes.read.meaning.evidence import Origin
 from symbayes.read.meaning.expressions import Reader, comparison, first_decision
 from symbayes.read.meaning.letters import label
 from symbayes.read.meaning.outline import Line, Section
@@ -162,6 +162,10 @@ class Page:
     # The findings.
 
     def add(self, step: StepReport) -> None:
+        """The first step of a line also tells of any slip of typing that was read as meant."""
+        if not self.steps or self.steps[-1][0] != self.line.start:
+            typing = ((note,) for note in self.line.statement.notes)
+            step = replace(step, notes=(*step.notes, *typing))
         self.steps.append((self.line.start, step))
 
     def assume(self, facts: Iterable[Fact], span: Span | None, origin: Origin = "stated") -> None:

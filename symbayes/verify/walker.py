@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from symbayes.read.meaning import conventions as c
 from symbayes.read.meaning import phrases
-from symbayes.read.meaning.background import Finding
 from symbayes.read.meaning.declarations import EQUALS, equation_facts, is_name, solved_for_name
+from symbayes.read.meaning.evidence import Finding
 from symbayes.read.meaning.expressions import COMPARISONS, TWO_WAY
 from symbayes.read.meaning.reading import Side
 from symbayes.read.meaning.scope import Misread

@@ -135,3 +135,9 @@ def test_a_contradiction_in_a_document_proves_nothing():
 )
 def test_single_claims(claim, verdict):
     assert check_claim(claim).steps[0].verdict == verdict
+
+
+def test_a_slip_of_typing_is_read_as_meant_and_said():
+    (step,) = verify_text(r"$$|\Sigma^-1| = 1/|\Sigma|$$", "notes.md").steps
+    assert step.verdict == "proved"
+    assert "-1" in said(step.notes[-1])
