@@ -132,6 +132,8 @@ def _is_bound(page: Page, relation: n.Rel) -> bool:
     if contains(relation, n.Integral | n.Expect) and page.scope.point not in variables(relation):
         return not page.says(phrases.ASSUMES)
     cued = page.says(phrases.CONDITION, phrases.SUPPOSES)
+    if contains(relation, n.Extremum) and not cued:
+        return True
     if not open_:
         return not cued or chained or is_closed(relation)
     is_rule = is_about_data(page, relation) and (page.premise or relation.right == n.ZERO)
@@ -157,7 +159,8 @@ def _is_condition(page: Page, left: Term, right: Term) -> bool:
     name = solved_for_name(left, right)[0]
     defined = page.knowledge.definition(name) is not None
     if is_closed(left):
-        return left == n.ZERO and not is_closed(right)
+        asked = left == n.ZERO or page.premise is not None or is_followed(page)
+        return asked and bool(unknowns(page, right)) and not always_holds(equation, page.facts)
     if is_name(left) and _solves_for(page, name, defined):
         return True
     if isinstance(name, n.Sym) and not name.args and (c.is_model_parameter(name) or not defined):
@@ -214,6 +217,8 @@ def _opens_stack(page: Page, left: Term, right: Term) -> bool:
     if later is not None and page.sides[later][0] is None:
         return False  # A chain goes on from it.
     chances = contains(left, n.Prob)
+    if not chances and page.scope.point in variables(left) and is_followed(page):
+        return True
     if rational(right) is None and (is_closed(right) or chances and not contains(right, n.Prob)):
         return False  # Numbers or a density are put in.
     if is_followed(page) or page.says(phrases.BOUNDARY) or _next_is_equation(page):

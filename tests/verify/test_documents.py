@@ -51,6 +51,10 @@ DOCUMENTS = [
     (r"We choose class 1 when $$8x < 48$$ so we choose class 2 when $x < 6$.", "wrong"),
     (r"We choose class 1 when $$8x < 48$$ so we choose class 2 when $x > 6$.", "proved"),
     (r"The boundary has $$2a(1 + 2p) = 6p$$ and so the answer is $a = 3p/(1 + 4p)$.", "wrong"),
+    (r"$$e^{2x} = 4e^2 \Rightarrow \ln 4 = 2x - 2$$", "proved"),
+    (r"$P(T=1|D=1) = 0.8$, so $P(T=0|D=1) = 0.3$.", "wrong"),
+    (r"$$P(\omega_i|x) \ge \max_j P(\omega_j|x)$$", "wrong"),
+    (r"Decide $\omega_i$ if $$P(\omega_i|x) \ge \max_j P(\omega_j|x)$$", ""),
     # Expectations and integrals.
     (r"$$E[(x-a)^2] = \int (x^2 + 2ax + a^2)p(x)\,dx$$", "wrong"),
     (r"$$\int (x - E[x])^2 p(x)\,dx = E[x^2] - E[x]^2$$", "proved"),

@@ -119,6 +119,8 @@ def _event(reader: Reader, node: Node, is_condition: bool) -> Event | None:
             return Event(variable, point(reader, node))
         if named.name.lower() != scope.feature and named.name in c.CLASS_VARIABLES:
             return s.is_class(letters.label(reader, node.operands[1]))
+        if named.name in scope.binary and named.is_bare:
+            return Event(named.name, s.TRUE if node.operands[1] == y.Number("1") else s.FALSE)
         return _feature_event(reader, named, point(reader, node))
     named, plain = letter(node), named_event(node)
     if named is not None and c.stem(named.name).lower() == scope.feature:

@@ -38,6 +38,7 @@ class Scope:
     quantities: set[tuple[str, int]] = field(default_factory=set)  # Met with no bracket after.
     integrated: set[str] = field(default_factory=set)
     numbered: set[str] = field(default_factory=set)  # Letters met with the index 1.
+    binary: set[str] = field(default_factory=set)  # Variables that are only ever 0 or 1.
     shapes: dict[Family, Shape] = field(default_factory=dict)
     bold: set[Family] = field(default_factory=set)
     multivariate: bool = False

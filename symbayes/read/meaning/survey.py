@@ -32,6 +32,7 @@ def survey(section: Section, inherited: Scope, multivariate: bool = False) -> Sc
     scope.numbered = {f.name for node in nodes if (f := letter(node)) and f.sub == y.Number("1")}
     _functions(scope, section, calls)
     _class_words(scope, calls)
+    scope.binary = _binary_variables(calls) - {scope.feature.upper()}
     survey_dimensions(scope, section, nodes, multivariate)
     scope.pi_is_prior |= _pi_is_prior(section, nodes)
     _declared_shapes(scope, section)
@@ -160,6 +161,15 @@ def _is_posterior(section: Section, key: tuple[str, int]) -> bool:
         if any(named.name in ("f", r"\pi") and letter(named.sub) for named, _ in found):
             return True
     return "posterior" in section.text.lower()
+
+
+def _binary_variables(calls: list[Call]) -> set[str]:
+    values: dict[str, set[Node]] = {}
+    for node in (node for left, right in _probabilities(calls) for node in left + right):
+        subject, value = node.operands[:2] if isinstance(node, y.Chain) else (node, node)
+        if isinstance(subject, y.Name) and subject.text.isupper():
+            values.setdefault(subject.text, set()).add(value)
+    return {name for name, seen in values.items() if seen <= {y.Number("0"), y.Number("1")}}
 
 
 def _class_words(scope: Scope, calls: list[Call]) -> None:
