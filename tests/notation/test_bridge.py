@@ -186,7 +186,7 @@ def test_assumptions_become_facts():
         (r"\ln(2\pi) + \hat{\mu}", r"\hat{\mu} + \ln 2 \pi"),
         (r"a - (b - \mu_1)", r"a - \left( b - \mu_1 \right)"),
         (r"\log x", r"\frac{\ln x}{\ln 10}"),
-        (r"a < b \le c", r"a < b \text{ and } b \leq c"),
+        (r"a < b \le c", r"a < b \leq c"),
     ],
 )
 def test_the_output_of_latex2sympy_is_accepted(source, expected):
