@@ -9,7 +9,7 @@ from symbayes.kernel.verdicts import Refuted, Verdict
 from symbayes.read.meaning import conventions as c
 from symbayes.terms import nodes as n
 from symbayes.terms import symbols as s
-from symbayes.terms.facts import Has, Holds, Text, fact_terms
+from symbayes.terms.facts import Has, Holds, Text, Trait, fact_terms
 from symbayes.terms.nodes import Term
 from symbayes.terms.walk import is_closed, rational, subterms, variables
 from symbayes.verify.judging import has_decimals
@@ -79,9 +79,15 @@ def doubt(page: Page, verdict: Verdict, old: Term, new: Term) -> Text:
     if isinstance(old, n.Rel | n.Logic):
         return ()
     open_ = unknowns(page, old)
+    described = {f.symbol.name for f in page.facts if isinstance(f, Has) and f.trait is Trait.CLASS}
     kept = {getattr(p, "name", "") for p in subterms(new)}
     for t in sorted(open_, key=repr):
-        if isinstance(t, n.Sym) and t.args and t.name not in kept and t in subterms(old):
+        if (
+            isinstance(t, n.Sym)
+            and t.args
+            and t.name not in kept | described
+            and t in subterms(old)
+        ):
             return (t, " has not been defined")
     modelled = any(
         isinstance(p, n.Expect) or isinstance(p, n.Prob) and (p.given or is_density(p))

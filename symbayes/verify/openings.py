@@ -205,6 +205,9 @@ def _is_redefinition(page: Page, head: Term, new: Term, entry: Entry) -> bool:
         if is_closed(new):
             return bool(phrases.NEW_EXAMPLE.search(text, max(entry.offset, 0), line.start))
         return not line.display and not isinstance(head, n.Prob)
+    renamed = page.says(phrases.DEFINES, phrases.EXPLAINS) and not getattr(head, "args", ())
+    if inherited and renamed and head not in page.knowledge.latest:
+        return True  # Another section's letter, put to a new use.
     untouched = inherited and head not in page.knowledge.latest and page.supposed_at < 0
     if untouched and not phrases.OWN_CASE.search(page.section.title):
         numeric = is_closed(new) or is_closed(entry.define.body)

@@ -28,6 +28,7 @@ DOCUMENTS = [
     ("$$1 + 1 = 2$$\n<!-- symbayes: skip -->\n$$1 + 1 = 3$$", "proved"),
     (LOSSES + r"$$R(\alpha_1|x) = 7P(\omega_2|x)$$", "proved"),
     (LOSSES + r"$$R(\alpha_1|x) = 2P(\omega_2|x)$$", "wrong"),
+    ("# A\nLet $w = a$. $$2w = 2a$$\n# B\nLet $w = b$. $$2w = 2b$$", "proved proved"),
     # One slip is reported once.
     (r"$$(a+b)^2 = a^2 + ab + b^2 = a(a+b) + b^2$$", "wrong proved"),
     (r"$$(a+b)^2 = a^2 + ab + b^2 = a^2 + 2ab + b^2$$", "wrong proved"),

@@ -38,7 +38,7 @@ class _Inference:
     def want(self, t: Term, wanted: Shape) -> None:
         match t:
             case n.Sym() if not t.args and t != c.CONSTANT:
-                if wanted == SCALAR or c.stem(t.name) != r"\sigma":
+                if wanted == SCALAR or c.stem(t.name) != r"\sigma" and not _key(t)[2]:
                     self.shapes.setdefault(_key(t), wanted)
             case n.Add(terms):
                 for part in terms:

@@ -3,13 +3,14 @@
 import re
 
 FORMULA = r"⟦(\d+)⟧"
+_WORD_START = r"(?-i:(?<![0-9A-Za-zÀ-ž_А-яё]))"
 
 
 def _any(*alternatives: str) -> re.Pattern[str]:
     """Latin and Cyrillic alternatives start a word; in other scripts there are no spaces."""
-    spaced = [a for a in alternatives if not re.match("[\u3000-\ud7ff]", a)]
+    spaced = [a for a in alternatives if a[0] < "\u3000"]
     others = [a for a in alternatives if a not in spaced]
-    words = [rf"(?<![^\W\u3000-\ud7ff])(?:{'|'.join(spaced)})"] if spaced else []
+    words = [rf"{_WORD_START}(?:{'|'.join(spaced)})"] if spaced else []
     return re.compile("|".join(words + others), re.IGNORECASE)
 
 
