@@ -29,6 +29,7 @@ DOCUMENTS = [
     (LOSSES + r"$$R(\alpha_1|x) = 7P(\omega_2|x)$$", "proved"),
     (LOSSES + r"$$R(\alpha_1|x) = 2P(\omega_2|x)$$", "wrong"),
     ("# A\nLet $w = a$. $$2w = 2a$$\n# B\nLet $w = b$. $$2w = 2b$$", "proved proved"),
+    ("# A\n$$\\sum_{m=1}^n 2 = 2n$$\n# B\n$$|2\\Sigma| = 2^d|\\Sigma|$$", "proved proved"),
     # One slip is reported once.
     (r"$$(a+b)^2 = a^2 + ab + b^2 = a(a+b) + b^2$$", "wrong proved"),
     (r"$$(a+b)^2 = a^2 + ab + b^2 = a^2 + 2ab + b^2$$", "wrong proved"),

@@ -104,7 +104,10 @@ def name_dimension(scope: Scope, section: Section, parts: list[Term]) -> None:
         if powered and any(t == n.PI or getattr(t, "name", "") == r"\sigma" for t in inner):
             holder = p.exponent if isinstance(p, n.Pow) else n.Mul(p.factors[:-1])  # type: ignore[attr-defined]
             names += _dimension_letters(subterms(holder))
-    counts = _dimension_letters(high for _, high in scope.ranges.values())
+    components = (p for p in parts if isinstance(p, n.Sym) and p.name == scope.feature)
+    indices = {getattr(index, "name", "") for p in components for index in p.indices}
+    ends = (high for name, (_, high) in scope.ranges.items() if name in indices | {"#feature"})
+    counts = _dimension_letters(ends)
     counts = [
         k
         for k in counts
